@@ -76,9 +76,11 @@ pub fn rustc(command: &[String]) -> Result<ExitCode> {
         rustc.arg("-Zpre-link-arg=--target=mos-sim-none");
     }
     rustc.arg(format!("-Clinker={}", env::current_exe()?.display()));
+    let is_for_size = matches!(arguments.opt_level(), "s" | "z");
+    // Otherwise rustc marks each function that calls nothing `#[inline]`, and it is copied to all its callers.
+    rustc.args(is_for_size.then_some("-Zcross-crate-inline-threshold=never"));
     // Before the user's link arguments, which may choose another goal.
-    let goal = if matches!(arguments.opt_level(), "s" | "z") { "size" } else { "speed" };
-    rustc.arg(format!("-Zpre-link-arg=--goal={goal}"));
+    rustc.arg(format!("-Zpre-link-arg=--goal={}", if is_for_size { "size" } else { "speed" }));
     if arguments.links_program() && !arguments.only_prints() {
         rustc.arg(format!("-Zpre-link-arg={}", sysroot.build_c_library()?.display()));
     }

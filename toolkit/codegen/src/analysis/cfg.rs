@@ -3,10 +3,10 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 
-use crate::ir::{Block, Edge, Function};
+use crate::ir::{Block, Edge, Function, Value};
 
 /// An edge, as its source block and its place among that block's edges.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EdgeRef {
     pub from: Block,
     pub index: usize,
@@ -15,6 +15,12 @@ pub struct EdgeRef {
 impl EdgeRef {
     pub fn get(self, f: &Function) -> &Edge {
         &f.blocks[self.from].end.edges()[self.index]
+    }
+
+    /// The name that the value has before the edge, where a parameter is still an argument.
+    pub fn before(self, f: &Function, value: Value) -> Value {
+        let edge = self.get(f);
+        f.blocks[edge.to].params.iter().position(|&param| param == value).map_or(value, |i| edge.args[i])
     }
 
     pub fn get_mut(self, f: &mut Function) -> &mut Edge {

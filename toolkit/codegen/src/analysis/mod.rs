@@ -16,3 +16,4 @@ pub mod order;
 pub mod ranges;
 pub mod sets;
 pub mod summaries;
+pub mod work;

@@ -82,18 +82,21 @@ impl Prover<'_> {
                 .orderings(f, low, place.block, place.edge)
                 .any(|(other, least_gap)| follows(other, gap - least_gap, high))
         };
-        by_high_sum() || by_low_sum() || by_branch() || self.by_induction(claim, place, assumed, depth)
+        let on_edges = |param, other| self.on_every_edge(claim, [param, other], assumed, depth);
+        by_high_sum()
+            || by_low_sum()
+            || by_branch()
+            || self.by_counter(claim, place, assumed, depth)
+            || on_edges(low, high)
+            || on_edges(high, low)
     }
 
-    fn by_induction(&self, claim: Claim, place: Place, assumed: &[Claim], depth: u32) -> bool {
+    fn by_counter(&self, claim: Claim, place: Place, assumed: &[Claim], depth: u32) -> bool {
         let (f, cfg, homes) = (self.f, &self.ranges.cfg, &self.ranges.homes);
         let Claim { low, gap, high } = claim;
         let block = homes[low];
-        let position = |value: Value| f.blocks[block].params.iter().position(|&param| param == value);
-        let Some(index) = position(low).filter(|_| block != Function::ENTRY) else { return false };
-
         // A counter stays below the bound that it counts up to, and so does whatever stays below the counter.
-        if cfg.is_header(block) {
+        if cfg.is_header(block) && f[low].op == Op::Param {
             for limit in induction::limits(f, cfg, homes, block) {
                 let counter = limit.counter;
                 let is_below = (limit.offset, counter.step) == (1, 1)
@@ -107,11 +110,19 @@ impl Prover<'_> {
                 }
             }
         }
+        false
+    }
 
+    /// Proves a claim about a block's parameter for each argument that it gets.
+    fn on_every_edge(&self, claim: Claim, [param, other]: [Value; 2], assumed: &[Claim], depth: u32) -> bool {
+        let (f, cfg, homes) = (self.f, &self.ranges.cfg, &self.ranges.homes);
+        let block = homes[param];
+        let is_param = |value: Value| f[value].op == Op::Param && homes[value] == block && block != Function::ENTRY;
         // The other side must mean the same on every edge as it does here.
-        let is_fixed = f.is_constant(high) || homes[high] != block && cfg.dominates(homes[high], block);
-        if !is_fixed && (f[high].op != Op::Param || position(high).is_none())
-            || assumed.iter().any(|known| known.low == low)
+        let is_fixed = f.is_constant(other) || homes[other] != block && cfg.dominates(homes[other], block);
+        if !is_param(param)
+            || !is_fixed && (!is_param(other) || param == claim.high)
+            || assumed.iter().any(|known| known.low == claim.low && (param == claim.low || known.high == param))
         {
             return false;
         }
@@ -121,8 +132,7 @@ impl Prover<'_> {
             assumed.iter().copied().filter(|known| is_older(known.low) && is_older(known.high)).collect();
         assumed.push(claim);
         cfg.preds[block].iter().all(|&edge| {
-            let args = &edge.get(f).args;
-            let incoming = Claim { low: args[index], gap, high: position(high).map_or(high, |index| args[index]) };
+            let incoming = Claim { low: edge.before(f, claim.low), high: edge.before(f, claim.high), ..claim };
             self.prove(incoming, Place { block: edge.from, edge: Some(edge) }, &assumed, depth + 1)
         })
     }

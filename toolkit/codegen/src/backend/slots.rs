@@ -119,7 +119,10 @@ impl Webs {
             };
             data.end.operands().iter().for_each(|&operand| read(&mut live, operand));
             let mut define = |live: &BTreeSet<Value>, value: Value| {
-                for &other in live.iter().filter(|&&other| other != value && is_candidate[value]) {
+                // Copies of one pointer's low byte are equal, and never changed.
+                let is_twin =
+                    |other: Value| [f[value].op, f[other].op] == [Op::Copy; 2] && f[value].args == f[other].args;
+                for &other in live.iter().filter(|&&other| other != value && is_candidate[value] && !is_twin(other)) {
                     self.overlaps[value].insert(other);
                     self.overlaps[other].insert(value);
                 }

@@ -108,6 +108,9 @@ impl Builder<'_> {
             (Sub, Some((s, x)), Some((t, y))) if s == t => return Some(self.int(x.wrapping_sub(y), width)),
             _ => {}
         }
+        if let (Add, Op::AddressByte(symbol, at, 1), Some(pages)) = (op, self.f[a].op, self.f.as_int(b)) {
+            return Some(self.f.constant(Op::AddressByte(symbol, at.wrapping_add((pages as u16) << 8), 1), 1));
+        }
         if a == b {
             return match op {
                 And | Or => Some(a),

@@ -221,6 +221,12 @@ impl Function {
         (inst.op == Op::Binary(op)).then(|| Some((inst.args[0], self.as_int(inst.args[1])?)))?
     }
 
+    /// `x` and `k`, if the value is `x` multiplied or shifted to `k` times as much.
+    pub fn as_multiple(&self, value: Value) -> Option<(Value, u128)> {
+        let shifted = self.as_binary_with_int(value, BinOp::Shl).filter(|&(_, bits)| bits < 128);
+        self.as_binary_with_int(value, BinOp::Mul).or(shifted.map(|(x, bits)| (x, 1 << bits)))
+    }
+
     pub fn is_constant(&self, value: Value) -> bool {
         self[value].op.is_constant()
     }
@@ -336,6 +342,18 @@ impl Function {
         self.blocks[middle].unlikely = self.blocks[edge.to].unlikely;
         self.blocks[middle].end = Terminator::Jump(edge);
         middle
+    }
+
+    /// Takes an instruction out of its block, and moves all that followed it to a new block with these parameters.
+    pub fn split_block(&mut self, block: Block, at: Value, params: &[u8]) -> Block {
+        let after = self.add_block(params);
+        let data = &mut self.blocks[block];
+        let position = data.insts.iter().position(|&value| value == at).expect("the instruction's block");
+        let (insts, end, source) = (data.insts.split_off(position + 1), std::mem::take(&mut data.end), data.source);
+        data.insts.pop();
+        let data = &mut self.blocks[after];
+        (data.insts, data.end, data.source) = (insts, end, source);
+        after
     }
 
     /// It makes recursive calls, and what they would overwrite has been saved. No other value may now live across one.

@@ -146,8 +146,8 @@ pub struct Facts {
     pub is_boolean: bool,
     /// On a counter's step: the steps before and after it are not to be added to it.
     pub is_kept_apart: bool,
-    /// On a `Load`: the greatest value that its type has, as for an enum.
-    pub at_most: Option<u8>,
+    /// On a `Load`: the greatest value that can be there, as for an enum.
+    pub at_most: Option<u16>,
 }
 
 impl Facts {

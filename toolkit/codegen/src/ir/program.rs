@@ -41,7 +41,7 @@ impl Part {
 }
 
 /// An address, or one byte of it, inside initial data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Relocation {
     pub at: u16,
     pub symbol: Symbol,

@@ -358,6 +358,12 @@ impl<'m> Value<'m> {
         }
     }
 
+    pub fn remove_attribute(self, key: &str) {
+        unsafe {
+            LLVMRemoveStringAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, key.as_ptr().cast(), key.len() as u32)
+        }
+    }
+
     pub fn section(self) -> String {
         let name = unsafe { LLVMGetSection(self.0) };
         if name.is_null() { String::new() } else { unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned() }
@@ -369,6 +375,12 @@ impl<'m> Value<'m> {
 
     pub fn entry_block(self) -> Self {
         block(unsafe { LLVMGetEntryBasicBlock(self.0) })
+    }
+
+    pub fn blocks(self) -> impl Iterator<Item = Self> {
+        let present = |raw: LLVMBasicBlockRef| (!raw.is_null()).then_some(raw);
+        let first = present(unsafe { LLVMGetFirstBasicBlock(self.0) });
+        std::iter::successors(first, move |&raw| present(unsafe { LLVMGetNextBasicBlock(raw) })).map(block)
     }
 
     pub fn instructions(self) -> impl Iterator<Item = Self> {

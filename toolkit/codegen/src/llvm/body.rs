@@ -373,7 +373,7 @@ impl<'m> Body<'_, '_, 'm> {
             } else {
                 let value = self.b.push(Op::Load(access), leaf.width(), &[address]);
                 if let Some(&[0, end @ 1..=0x100]) = inst.ranges().as_deref().filter(|_| leaf.bits.is_multiple_of(8)) {
-                    self.b.f.values[value].facts.at_most = Some((end - 1) as u8);
+                    self.b.f.values[value].facts.at_most = Some((end - 1) as u16);
                 }
                 // LLVM only loads a bit where one was stored.
                 loaded.push(if leaf.bits == 1 { value } else { self.masked(value, leaf.bits) });

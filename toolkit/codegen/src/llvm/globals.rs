@@ -113,7 +113,7 @@ impl Importer {
     }
 }
 
-fn demangled(global: api::Value) -> String {
+pub fn demangled(global: api::Value) -> String {
     format!("{:#}", rustc_demangle::demangle(&global.name()))
 }
 

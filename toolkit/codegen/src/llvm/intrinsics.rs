@@ -52,13 +52,7 @@ impl<'m> Body<'_, '_, 'm> {
                 let less = self.less(op.starts_with('s'), a, b, bits);
                 if op.ends_with("min") { self.b.select(less, a, b) } else { self.b.select(less, b, a) }
             }
-            ([op @ ("ucmp" | "scmp"), ..], &[a, b]) => {
-                let width = result_bits.div_ceil(8) as u8;
-                let (less, unequal) = (self.less(*op == "scmp", a, b, bits), self.b.compare(Pred::Ne, a, b));
-                let (minus_one, otherwise) =
-                    (self.b.int(u128::MAX >> (128 - result_bits), width), self.b.resize(unequal, width));
-                self.b.select(less, minus_one, otherwise)
-            }
+            ([op @ ("ucmp" | "scmp"), ..], &[a, b]) => self.three_way(*op == "scmp", a, b, bits, result_bits),
             (["abs", ..], &[value, _]) => {
                 let (negative, negated) = (self.is_negative(value, bits), self.b.negate(value));
                 let negated = self.masked(negated, bits);
@@ -84,6 +78,19 @@ impl<'m> Body<'_, '_, 'm> {
     fn less(&mut self, signed: bool, a: Value, b: Value, bits: u32) -> Value {
         let (a, b) = if signed { (self.signed(a, bits), self.signed(b, bits)) } else { (a, b) };
         self.b.compare(if signed { Pred::SLt } else { Pred::ULt }, a, b)
+    }
+
+    /// As branches, so that a `match` on the result can be led straight to its arms.
+    fn three_way(&mut self, signed: bool, a: Value, b: Value, bits: u32, result_bits: u32) -> Value {
+        let width = result_bits.div_ceil(8) as u8;
+        let (not_less, done) = (self.b.f.add_block(&[]), self.b.f.add_block(&[width]));
+        let [less, equal, greater] =
+            [u128::MAX >> (128 - result_bits), 0, 1].map(|order| Edge::new(done, &[self.b.int(order, width)]));
+        let is_less = self.less(signed, a, b, bits);
+        self.b.branch_int(Pred::Ne, is_less, 0, less, not_less);
+        self.b.enter(not_less);
+        self.b.branch(Pred::Eq, a, b, equal, greater);
+        self.b.enter(done)[0]
     }
 
     pub fn is_negative(&mut self, value: Value, bits: u32) -> Value {

@@ -7,6 +7,7 @@ mod double_wide;
 mod floats;
 mod globals;
 mod intrinsics;
+mod kept_calls;
 mod lifetimes;
 mod pipeline;
 

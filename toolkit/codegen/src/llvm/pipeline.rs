@@ -4,6 +4,8 @@
 //! branches into arithmetic. This one keeps only the scalar clean-ups that also pay on a 6502.
 
 use super::api::Module;
+use super::globals::demangled;
+use super::kept_calls::keep_large_functions;
 use crate::{Error, Goal};
 
 pub const LLVM_OPTIONS: &[&str] = &[
@@ -24,22 +26,27 @@ pub const LLVM_OPTIONS: &[&str] = &[
     "-inlinehint-threshold=150",
 ];
 
-/// Inlining that is expected to shrink the code.
-const SIZE_INLINE_THRESHOLD: &str = "15";
+/// The code that turns any kind of range into two indices is long, and all but a line of it folds away.
+const RANGE_INLINE_THRESHOLD: &str = "400";
 
 /// Optimises the module as a whole program, of which only `keep`'s symbols are seen from outside.
 pub fn optimise(module: &Module, goal: Goal, keep: impl Fn(&str) -> bool) -> Result<(), Error> {
     module.make_bytes_the_only_native_width();
     module.definitions().for_each(|global| global.set_exported(keep(&global.name())));
-    if goal == Goal::Size {
-        module
-            .functions()
-            .for_each(|function| function.set_attribute("function-inline-threshold", SIZE_INLINE_THRESHOLD));
+    for function in module.functions().filter(|&function| demangled(function).starts_with("core::slice::index::")) {
+        function.set_attribute("function-inline-threshold", RANGE_INLINE_THRESHOLD);
     }
-    module.run_passes(&passes())
+    for (round, passes) in passes().iter().enumerate() {
+        if goal == Goal::Size && round > 0 {
+            keep_large_functions(module, round > 1);
+        }
+        module.run_passes(passes)?;
+    }
+    Ok(())
 }
 
-fn passes() -> String {
+/// A first tidying, then rounds that each inline.
+fn passes() -> [String; 3] {
     let cfg = "simplifycfg<no-speculate-blocks>";
     let combine = "instcombine<no-verify-fixpoint>";
     let licm = "licm<no-allowspeculation>";
@@ -51,9 +58,11 @@ fn passes() -> String {
     );
     let inline = format!("cgscc(devirt<4>(inline,function-attrs,argpromotion,function({function})))");
     let prune = "ipsccp,globalopt,deadargelim,globaldce";
+    let first = format!("globaldce,always-inline,function(lower-expect,sroa,early-cse,{cfg}),{prune}");
     // The second round removes the panic messages that the first showed nobody reads.
-    format!(
-        "globaldce,always-inline,function(lower-expect,sroa,early-cse,{cfg}),{prune},{inline},{prune},{inline},{prune},\
-         constmerge,function(lower-constant-intrinsics,{function},simplifycfg<no-speculate-blocks;switch-to-lookup>),globaldce"
-    )
+    let last = format!(
+        "{inline},{prune},constmerge,\
+         function(lower-constant-intrinsics,{function},simplifycfg<no-speculate-blocks;switch-to-lookup>),globaldce"
+    );
+    [first, format!("{inline},{prune}"), last]
 }

@@ -7,6 +7,7 @@ pub mod layout;
 mod opcode;
 pub mod peephole;
 pub mod placement;
+mod skips;
 mod tails;
 
 pub use code::{Base, Code, End, Expr, Graph, Instr, Label, Line, Node};

@@ -5,15 +5,18 @@ use cranelift_entity::SecondaryMap;
 
 use super::Mnemonic::*;
 use super::dataflow::{Dataflow, is_skippable};
-use super::{End, Expr, Graph, Instr, Label, Mnemonic, Mode, Node, Reg, Regs, tails};
+use super::{End, Expr, Graph, Instr, Label, Mnemonic, Mode, Node, Reg, Regs, skips, tails};
 use crate::Goal;
 use crate::ir::{Symbol, SymbolKind, Symbols};
 
 pub fn clean_up(graph: &mut Graph, slots: &[Symbol], symbols: &Symbols, goal: Goal) {
+    if goal == Goal::Speed {
+        skips::open_skips(graph);
+    }
     for round in 0..4 {
         bypass_empty_nodes(graph);
         if round == 0 && goal == Goal::Speed {
-            set_carry_before_loops(graph, symbols);
+            set_carry_on_rare_ways(graph, symbols);
         }
         let removed = remove_dead(graph, slots);
         let improved = [true, false].map(|keeps_flags| use_what_is_known(graph, slots, symbols, keeps_flags));
@@ -24,7 +27,10 @@ pub fn clean_up(graph: &mut Graph, slots: &[Symbol], symbols: &Symbols, goal: Go
     remove_repeated_tests(graph, slots, symbols);
     bypass_empty_nodes(graph);
     tails::merge_equal_nodes(graph, goal == Goal::Speed);
-    if goal == Goal::Speed {
+    if goal != Goal::Speed {
+        tails::share_ends(graph);
+        bypass_empty_nodes(graph);
+    } else {
         tails::repeat_short_tests(graph);
     }
     let known = knowledge(graph, symbols);
@@ -266,7 +272,16 @@ impl Known {
             let numbers = self.constants[reg as usize].and_then(Expr::as_number).zip(instr.operand.as_number());
             let gap = numbers.filter(|_| instr.mode == Mode::Immediate).map(|(old, new)| new.wrapping_sub(old) as u8);
             let step = gap.filter(|gap| matches!(gap, 1 | 0xFF)).and_then(|gap| reg.step(gap == 1));
-            return transfer.or(step).map(instead);
+            // The store that this would have read may then be dead.
+            let constant =
+                Reg::ALL.into_iter().filter(|&from| holds_operand(from)).find_map(|from| self.constants[from as usize]);
+            let immediate = constant.filter(|_| instr.mode == Mode::Direct).map(|constant| {
+                Some(Instr { source: instr.source, ..Instr::new(instr.mnemonic, Mode::Immediate, constant) })
+            });
+            return transfer.or(step).map(instead).or(immediate);
+        }
+        if register_of(instr.mnemonic, Reg::store).is_some_and(holds_operand) {
+            return Some(None);
         }
         let is_needless = match register_of(instr.mnemonic, Reg::compare) {
             Some(reg) if instr.mode == Mode::Immediate => {
@@ -298,8 +313,8 @@ fn knowledge(graph: &Graph, symbols: &Symbols) -> SecondaryMap<Label, Option<Kno
     at_start
 }
 
-/// Where a loop begins by setting the carry as its own branch leaves it, the ways into the loop set it instead.
-fn set_carry_before_loops(graph: &mut Graph, symbols: &Symbols) {
+/// Where a node sets the carry as all but one of the ways to it leave it, that one way sets it instead.
+fn set_carry_on_rare_ways(graph: &mut Graph, symbols: &Symbols) {
     let (order, at_start) = (graph.reachable(), knowledge(graph, symbols));
     let mut arrivals = SecondaryMap::<Label, Vec<(Label, usize, Option<bool>)>>::new();
     for &from in &order {
@@ -310,17 +325,22 @@ fn set_carry_before_loops(graph: &mut Graph, symbols: &Symbols) {
         }
     }
     for &label in &order[1..] {
-        let first = graph.nodes[label].instrs.iter().find(|instr| instr.reads().with(instr.writes()).has(Regs::CARRY));
-        let Some(&flag) = first.filter(|instr| matches!(instr.mnemonic, Clc | Sec)) else { continue };
+        let mut instrs = graph.nodes[label].instrs.iter().copied().enumerate();
+        let first = instrs.find(|(_, instr)| instr.reads().with(instr.writes()).has(Regs::CARRY));
+        let Some((position, flag)) = first.filter(|(_, instr)| matches!(instr.mnemonic, Clc | Sec)) else { continue };
         let others: Vec<_> = arrivals[label].iter().filter(|arrival| arrival.2 != Some(flag.mnemonic == Sec)).collect();
-        if let [&(from, index, _)] = others[..]
-            && graph.nodes[from].depth < graph.nodes[label].depth
-            && graph.runs(from, label) * 2.0 < graph.nodes[label].runs
-        {
+        let [&(from, index, _)] = others[..] else { continue };
+        let share = graph.runs(from, label) / graph.nodes[label].runs;
+        if matches!(graph.nodes[from].end, End::Jump(_)) && share < 0.8 {
+            graph.nodes[from].instrs.push(flag);
+        } else if graph.nodes[from].depth < graph.nodes[label].depth && share < 0.5 {
             let (runs, depth, source) = (graph.runs(from, label), graph.nodes[from].depth, flag.source);
             let entry = Node { instrs: vec![flag], end: End::Jump(label), runs, depth, source, ..Node::default() };
             graph.nodes[from].end.targets_mut()[index] = graph.nodes.push(entry);
+        } else {
+            continue;
         }
+        graph.nodes[label].instrs.remove(position);
     }
 }
 

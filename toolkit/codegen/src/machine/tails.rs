@@ -3,7 +3,8 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use super::{End, Graph, Instr, Label};
+use super::dataflow::is_skippable;
+use super::{End, Graph, Instr, Label, Node};
 use crate::ir::Source;
 
 /// Calls that never return stay apart if `keep_traps`, so that each return address still names its line.
@@ -31,6 +32,49 @@ pub fn merge_equal_nodes(graph: &mut Graph, keep_traps: bool) {
     for label in order {
         graph.nodes[label].end.targets_mut().iter_mut().for_each(|to| *to = twins[*to].unwrap_or(*to));
     }
+}
+
+/// Nodes that end alike share that end. All but one of them had to jump anyway.
+pub fn share_ends(graph: &mut Graph) {
+    /// Bounds the quadratic work.
+    const MAX_PARTNERS: usize = 12;
+    let mut alike = FxHashMap::<End, Vec<Label>>::default();
+    for label in graph.reachable() {
+        let end = graph.nodes[label].end.clone();
+        let jump_bytes = match end {
+            End::Jump(_) => 0,
+            End::Return(_) | End::Branch(..) => 2,
+            _ => continue,
+        };
+        let others = alike.entry(end).or_default();
+        let ends = others.iter().rev().take(MAX_PARTNERS).map(|&other| (common_end(graph, label, other), other));
+        let bytes = |length: usize| {
+            let instrs = graph.nodes[label].instrs.iter().rev().take(length);
+            instrs.map(|instr| u32::from(instr.mnemonic.bytes(instr.mode, instr.is_slot))).sum::<u32>()
+        };
+        let Some((length, other)) = ends.max().filter(|&(length, _)| bytes(length) > jump_bytes) else {
+            others.push(label);
+            continue;
+        };
+        let runs = graph.nodes[label].runs;
+        let first = graph.nodes[other].instrs.len() - length;
+        let shared = Node { instrs: graph.nodes[other].instrs.split_off(first), ..graph.nodes[other].clone() };
+        let shared = graph.nodes.push(Node { runs: shared.runs + runs, ..shared });
+        let own = &mut graph.nodes[label].instrs;
+        own.truncate(own.len() - length);
+        [label, other].into_iter().for_each(|label| graph.nodes[label].end = End::Jump(shared));
+        others.retain(|&own| own != other);
+        others.push(shared);
+    }
+}
+
+/// How many of their last instructions the nodes have in common.
+fn common_end(graph: &Graph, a: Label, b: Label) -> usize {
+    let [a, b] = [a, b].map(|label| &graph.nodes[label].instrs);
+    let is_same = |(x, y): &(&Instr, &Instr)| Instr { source: y.source, ..**x } == **y;
+    let length = a.iter().rev().zip(b.iter().rev()).take_while(is_same).count();
+    let is_whole = |&length: &usize| [a, b].iter().all(|instrs| !is_skippable(instrs, instrs.len() - length));
+    (1..=length).rev().find(is_whole).unwrap_or(0)
 }
 
 /// Only one predecessor can fall into a node. The other busy ones get their own copy, if it is just a test.

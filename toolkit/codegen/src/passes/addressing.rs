@@ -128,8 +128,23 @@ impl Chooser<'_> {
         let is_byte = |&term: &Value| self.range(term, block).max() + u128::from(width) <= 0x100;
         if let Some(position) = sum.terms.iter().rposition(is_byte) {
             let index = sum.terms.remove(position);
-            if is_alone || !is_invariant(index) && sum.terms.iter().all(|&term| is_invariant(term)) {
-                return (sum.build(b, 2), Some(b.resize(index, 1)));
+            // Adding only the high byte of what changes is quicker than adding both.
+            let is_wasted = width == 1
+                && is_invariant(index)
+                && sum.terms.last().is_some_and(|&last| !is_invariant(last))
+                && (sum.terms.len() > 1 || has_constant);
+            if is_alone && !is_wasted || !is_invariant(index) && sum.terms.iter().all(|&term| is_invariant(term)) {
+                let mut indices = Linear::default();
+                indices.terms.push(index);
+                // Adding to the index is quicker than adding to the pointer.
+                let mut room = 0x100 - u128::from(width) - self.range(index, block).max();
+                while let Some(position) =
+                    sum.terms.iter().rposition(|&term| !is_invariant(term) && self.range(term, block).max() <= room)
+                {
+                    room -= self.range(sum.terms[position], block).max();
+                    indices.terms.insert(0, sum.terms.remove(position));
+                }
+                return (sum.build(b, 2), Some(indices.build(b, 1)));
             }
             sum.terms.insert(position, index);
         }

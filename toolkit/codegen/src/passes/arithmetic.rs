@@ -11,8 +11,8 @@ use crate::ir::{
 };
 use crate::runtime::{self, Arithmetic};
 
-/// A multiply that runs this often earns the table of squares.
-const TABLE_RUNS: f32 = 1000.0;
+/// The table of squares, and the routine that uses it.
+const TABLE_BYTES: f32 = 1100.0;
 /// A multiply or divide that runs this often earns a routine with its loop written out.
 const BUSY_RUNS: f32 = 200.0;
 
@@ -40,7 +40,7 @@ pub fn expand_arithmetic(scope: &mut Scope, f: &mut Function) {
     let mut divisions = FxHashMap::<_, (Block, [Value; 2])>::default();
     rewrite(f, |b, block, value| {
         let (Op::Binary(op), &[x, y]) = (b.f[value].op, &b.f[value].args[..]) else { return None };
-        let mut expander = Expander { b, program: scope.program, runs: runs[block] };
+        let mut expander = Expander { b, program: scope.program, runs: runs[block], byte_price: scope.byte_price };
         match op {
             BinOp::Mul => {
                 let looked_up = factors.get(&value).and_then(|&greatest| expander.multiply_by_table(x, y, greatest));
@@ -75,6 +75,7 @@ struct Expander<'a, 'f> {
     program: &'a mut Program,
     /// How often the code is expected to run.
     runs: f32,
+    byte_price: f32,
 }
 
 /// The digits of `k` in the binary form with the fewest ones and minus ones: (position, is negative), highest first.
@@ -93,6 +94,10 @@ fn signed_digits(mut k: u128, width: u8) -> Vec<(u32, bool)> {
 }
 
 impl Expander<'_, '_> {
+    fn pays(&self, cycles: f32, bytes: f32) -> bool {
+        self.runs * cycles >= bytes * self.byte_price
+    }
+
     fn call(&mut self, routine: Arithmetic, args: &[Value]) -> Vec<Value> {
         let symbol = runtime::arithmetic_routine(self.program, routine);
         let (_, results) = self.program.routines[&symbol].widths();
@@ -120,7 +125,9 @@ impl Expander<'_, '_> {
         factors.sort_by_key(|&(value, _)| self.b.width(value));
         let [short, long] = factors.map(|(value, _)| self.b.width(value));
         let product_width = width.min(short + long);
-        let has_tables = self.runs >= TABLE_RUNS && short.saturating_mul(long) <= 8;
+        let has_tables = self.runs >= BUSY_RUNS
+            && short.saturating_mul(long) <= 8
+            && self.pays(80.0 * f32::from(short * long), TABLE_BYTES);
         if x == y && has_tables && short == 2 && width > 2 {
             let (factor, is_signed) = factors[0];
             let negative = if is_signed { self.b.compare_int(Pred::SLt, factor, 0) } else { self.b.int(0, 1) };
@@ -130,7 +137,7 @@ impl Expander<'_, '_> {
         }
         let routine = match (long, product_width) {
             _ if has_tables => Arithmetic::MultiplyByTable { short, long, product: product_width },
-            (1, 2) if self.runs >= BUSY_RUNS => Arithmetic::MultiplyBytes,
+            (1, 2) if self.runs >= BUSY_RUNS || self.pays(50.0, 70.0) => Arithmetic::MultiplyBytes,
             _ => Arithmetic::Multiply { short, long, product: product_width },
         };
         let mut product = self.call(routine, &factors.map(|(value, _)| value))[0];
@@ -201,10 +208,15 @@ impl Expander<'_, '_> {
         let bytes = self.b.width(dividend);
         let number = self.b.f.as_int(divisor).and_then(|k| u8::try_from(k).ok()).filter(|&k| k > 0);
         let results = match number {
-            Some(number) if self.runs >= BUSY_RUNS && bytes <= 2 => {
+            Some(number)
+                if bytes <= 2 && (self.runs >= BUSY_RUNS || self.pays(100.0, 90.0 * f32::from(bytes) - 60.0)) =>
+            {
                 self.call(Arithmetic::DivideBy { dividend: bytes, number }, &[dividend])
             }
-            _ => self.call(Arithmetic::Divide { dividend: bytes, divisor: divisor_width }, &[dividend, divisor]),
+            _ => {
+                let is_busy = bytes <= 2 && self.pays(45.0 * f32::from(bytes), 90.0 * f32::from(bytes));
+                self.call(Arithmetic::Divide { dividend: bytes, divisor: divisor_width, is_busy }, &[dividend, divisor])
+            }
         };
         [results[0], results[1]].map(|result| self.b.resize(result, width))
     }

@@ -30,24 +30,6 @@ pub fn expand_control(scope: &mut Scope, f: &mut Function) {
     }
 }
 
-/// Making a comparison a number takes six cycles and five bytes, so `count += usize::from(a == b)` is better an `if`.
-pub fn select_increments(_: &mut Scope, f: &mut Function) {
-    let uses = f.use_counts();
-    rewrite(f, |b, _, value| {
-        let (Op::Binary(op @ (BinOp::Add | BinOp::Sub)), &[x, y]) = (b.f[value].op, &b.f[value].args[..]) else {
-            return None;
-        };
-        let test = |flag: Value| {
-            let test = if b.f[flag].op == Op::ZExt { b.f[flag].args[0] } else { flag };
-            matches!(b.f[test].op, Op::Compare(_)).then_some(test).filter(|_| uses[flag] == 1 || flag == test)
-        };
-        let (test, number) =
-            test(y).map(|test| (test, x)).or(test(x).map(|test| (test, y)).filter(|_| op == BinOp::Add))?;
-        let stepped = b.binary_int(op, number, 1);
-        Some(b.select(test, stepped, number))
-    });
-}
-
 fn expand_selects(f: &mut Function) {
     // The last diamond, while nothing follows it: its condition, the block that branches, and the join.
     let mut open: Option<(Value, Block, Block)> = None;

@@ -1,7 +1,7 @@
 //! Puts loops' exit tests in their cheapest form.
 
-use super::Scope;
 use super::loops::{add_counter, set_test};
+use super::{HOT_RUNS, Scope};
 use crate::Goal;
 use crate::analysis::cfg::Cfg;
 use crate::analysis::induction::{self, Limit};
@@ -78,6 +78,41 @@ pub fn test_for_equality(scope: &mut Scope, f: &mut Function) {
             };
             let pred = if stays[0] { Pred::Ne } else { Pred::Eq };
             f.blocks[test].end = Terminator::Branch(pred, [*tested, new_bound], edges.clone());
+        }
+    }
+}
+
+/// Turns a long loop's `n >= k` or `i < n` into a test for the value that it stops at, which is worked out beforehand.
+pub fn clamp_bounds(scope: &mut Scope, f: &mut Function) {
+    let (old, runs) = (f.clone(), scope.runs(f));
+    let (cfg, homes) = (Cfg::new(f), f.homes());
+    let ranges = std::cell::LazyCell::new(|| scope.ranges(&old));
+    for &header in cfg.order.iter().filter(|&&block| cfg.is_header(block) && runs[block] >= HOT_RUNS) {
+        let [latch] = cfg.back_edges(header).collect::<Vec<_>>()[..] else { continue };
+        let Terminator::Branch(pred @ (Pred::ULt | Pred::UGe), operands, edges) = &old.blocks[latch.from].end else {
+            continue;
+        };
+        let (staying, before) = ([*pred, pred.inverse()][latch.index], cfg.dominator[header]);
+        for (counter, side) in induction::counters(&old, &cfg, header).into_iter().flat_map(|c| [(c, 0), (c, 1)]) {
+            let (tested, bound) = (operands[side], operands[1 - side]);
+            let upwards = (staying == Pred::ULt) == (side == 0);
+            let range = |value| ranges.at(&old, value, latch.from).number();
+            let fits = induction::offset_from(&old, tested, counter.param) == Some(counter.step)
+                && counter.step == if upwards { 1 } else { -1 }
+                && old[tested].width == 2
+                && !cfg.is_in_loop(homes[bound], header)
+                && !cfg.is_in_loop(edges[1 - latch.index].to, header)
+                && range(tested).span > 0xFF
+                // At the end of the number line, the test would never fail.
+                && (staying == Pred::ULt || !range(bound).contains(if upwards { 0xFFFF } else { 0 }));
+            if fits {
+                let mut b = Builder::new(f, before);
+                let first = b.binary_int(BinOp::Add, counter.start, counter.step as u128);
+                let last = b.binary_int(BinOp::Add, bound, if staying == Pred::ULt { 0 } else { counter.step as u128 });
+                let stays = if side == 0 { b.compare(staying, first, bound) } else { b.compare(staying, bound, first) };
+                let (last, pred) = (b.select(stays, last, first), [Pred::Ne, Pred::Eq][latch.index]);
+                f.blocks[latch.from].end = Terminator::Branch(pred, [tested, last], edges.clone());
+            }
         }
     }
 }

@@ -4,12 +4,13 @@
 //! panics on the same trip as it always did.
 
 use super::Scope;
-use super::loop_copies::{copy_body, innermost_body, pass_results_out, size};
+use super::loop_copies::{add_variant, innermost_body};
 use super::loops::add_counter;
 use crate::analysis::cfg::Cfg;
 use crate::analysis::frequency::doomed_blocks;
 use crate::analysis::induction::{self, Limit};
-use crate::ir::{BinOp, Block, Builder, Edge, Function, Op, Pred, Terminator, Value};
+use crate::analysis::work::size;
+use crate::ir::{BinOp, Block, Function, Op, Pred, Terminator, Value};
 
 const MAX_SIZE: u128 = 24;
 const BUSY_RUNS: f32 = 100.0;
@@ -52,12 +53,8 @@ pub fn hoist_checks(scope: &mut Scope, f: &mut Function) {
         let mut checks: Vec<_> = checks.collect();
         // The last test can then use the carry of the sum that the loop needs.
         checks.sort_by_key(|check| check.offsets.len());
-        if let [entry] = cfg.entry_edges(header).collect::<Vec<_>>()[..]
-            && !checks.is_empty()
-        {
-            pass_results_out(f, &cfg, &body);
-            let before = f.split_edge(entry.from, entry.index);
-            add_unchecked_copy(f, before, &body, limit, &checks);
+        if cfg.only_entry(header).is_some() && !checks.is_empty() {
+            add_unchecked_copy(f, header, limit, &checks);
         }
     }
 }
@@ -79,49 +76,37 @@ fn offsets(
     Some(all)
 }
 
-fn add_unchecked_copy(f: &mut Function, before: Block, body: &[Block], limit: Limit, checks: &[Check]) {
-    let Terminator::Jump(entry) = f.blocks[before].end.clone() else { unreachable!("the block is on an edge") };
-    let (blocks, values) = copy_body(f, body);
-    for edge in body
-        .iter()
-        .flat_map(|block| (0..f.blocks[*block].end.edges().len()).map(|i| (blocks[block], i)))
-        .collect::<Vec<_>>()
-    {
-        let to = &mut f.blocks[edge.0].end.edges_mut()[edge.1].to;
-        *to = blocks.get(to).copied().unwrap_or(*to);
-    }
-    let checked = f.add_block(&[]);
-    (f.blocks[checked].unlikely, f.blocks[checked].end) = (true, Terminator::Jump(entry.clone()));
-
-    let mut b = Builder::new(f, before);
+fn add_unchecked_copy(f: &mut Function, header: Block, limit: Limit, checks: &[Check]) {
     let mut indices = Vec::new();
+    let (blocks, values) = add_variant(f, header, |b, checked| {
+        for check in checks {
+            let [first, end] = [limit.counter.start, limit.bound]
+                .map(|counter| check.offsets.iter().fold(counter, |sum, &(op, value)| b.binary(op, sum, value)));
+            // The first test fails if the index wraps round.
+            let mut tests = vec![(Pred::ULt, first, end), (Pred::UGe, check.length, end)];
+            // An index that trails one which is checked need only stay above zero.
+            if let [(BinOp::Sub, distance)] = check.offsets[..]
+                && checks.iter().any(|other| other.offsets.is_empty() && other.length == check.length)
+            {
+                tests = vec![(Pred::UGe, limit.counter.start, distance)];
+            }
+            for (pred, left, right) in tests {
+                let next = b.f.add_block(&[]);
+                b.branch(pred, left, right, next, checked);
+                b.enter(next);
+            }
+            indices.extend((!check.offsets.is_empty()).then_some((check.index, first)));
+        }
+    });
     for check in checks {
-        let [first, end] = [limit.counter.start, limit.bound]
-            .map(|counter| check.offsets.iter().fold(counter, |sum, &(op, value)| b.binary(op, sum, value)));
-        // The first test fails if the index wraps round.
-        let mut tests = vec![(Pred::ULt, first, end), (Pred::UGe, check.length, end)];
-        // An index that trails one which is checked need only stay above zero.
-        if let [(BinOp::Sub, distance)] = check.offsets[..]
-            && checks.iter().any(|other| other.offsets.is_empty() && other.length == check.length)
-        {
-            tests = vec![(Pred::UGe, limit.counter.start, distance)];
-        }
-        for (pred, left, right) in tests {
-            let next = b.f.add_block(&[]);
-            b.branch(pred, left, right, next, checked);
-            b.enter(next);
-        }
-        let end = &mut b.f.blocks[blocks[&check.block]].end;
+        let end = &mut f.blocks[blocks[&check.block]].end;
         *end = Terminator::Jump(end.edges()[check.passes].clone());
-        indices.extend((!check.offsets.is_empty()).then(|| (values[&check.index], first)));
     }
-    let header = blocks[&entry.to];
-    b.end(Terminator::Jump(Edge { to: header, ..entry }));
     // As a counter of its own, an index can become a pointer and Y.
     let cfg = Cfg::new(f);
     for (index, first) in indices {
-        let counter = add_counter(f, &cfg, header, first, 1);
-        f.replace(index, counter);
+        let counter = add_counter(f, &cfg, blocks[&header], first, 1);
+        f.replace(values[&index], counter);
     }
     f.resolve_aliases();
 }

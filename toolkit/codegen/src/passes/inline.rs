@@ -5,30 +5,36 @@
 
 use std::collections::BTreeMap;
 
-use super::loop_copies::size;
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::cfg::Cfg;
 use crate::analysis::frequency::{Frequencies, doomed_blocks};
 use crate::analysis::ranges::Summaries;
+use crate::analysis::work::{self, size};
 use crate::ir::{Block, Edge, Function, Inst, Op, Program, Symbol, Terminator, Value};
 use crate::{Goal, Options};
 
 const BUSY_RUNS: f32 = 50.0;
-/// The callee's size may be this many times the size of calling it.
+/// A small callee's size is at most this many times the size of calling it.
 const MAX_GROWTH: u128 = 4;
+const MAX_SIZE: u128 = 250;
+/// For each unit of a call's size, with what the caller could have known.
+const CALL_CYCLES: f32 = 8.0;
 
 pub fn inline_busy_calls(program: &mut Program, _: &mut Summaries, options: &Options) {
     let graph = CallGraph::new(program);
     let calls = graph.call_counts(program);
-    let mut small = BTreeMap::<Symbol, Function>::new();
+    let byte_price = work::byte_price(program, &calls);
+    // With the number of calls that each must be worth.
+    let mut bodies = BTreeMap::<Symbol, (Function, f32)>::new();
     for &name in &graph.bottom_up {
         let Some(f) = program.functions.get_mut(&name) else { continue };
         let frequencies = Frequencies::new(f, &Cfg::new(f));
-        let is_busy = |block: Block| options.goal == Goal::Speed && frequencies.block[block] * calls[name] >= BUSY_RUNS;
+        let runs =
+            |block: Block| if options.goal == Goal::Speed { frequencies.block[block] * calls[name] } else { 0.0 };
         // Last first, so that each call is still in the block where it was found.
         for (block, call) in f.insts().collect::<Vec<_>>().into_iter().rev() {
             if let Op::Call(callee) = f[call].op
-                && let Some(body) = small.get(&callee).filter(|body| is_busy(block) || only_passes_on(body))
+                && let Some((body, _)) = bodies.get(&callee).filter(|&&(_, needed)| runs(block) >= needed)
             {
                 inline(f, block, call, body);
             }
@@ -36,11 +42,9 @@ pub fn inline_busy_calls(program: &mut Program, _: &mut Summaries, options: &Opt
         f.resolve_aliases();
         let has_locals =
             program.references(name).iter().any(|&(symbol, _)| program.symbols[symbol].owner() == Some(name));
-        if !has_locals
-            && !graph.is_reentered(name)
-            && (is_small(&program.functions[&name]) || only_passes_on(&program.functions[&name]))
-        {
-            small.insert(name, program.functions[&name].clone());
+        let f = &program.functions[&name];
+        if let Some(needed) = calls_needed(f, byte_price).filter(|_| !has_locals && !graph.is_reentered(name)) {
+            bodies.insert(name, (f.clone(), needed));
         }
     }
 }
@@ -52,31 +56,33 @@ fn only_passes_on(f: &Function) -> bool {
     matches!((&entry.insts[..], &entry.end), (&[call], Terminator::Unreachable) if is_bare_call(call))
 }
 
-fn is_small(f: &Function) -> bool {
+/// How often a call must run for a copy of the function to be worth its bytes.
+fn calls_needed(f: &Function, byte_price: f32) -> Option<f32> {
+    if only_passes_on(f) {
+        return Some(0.0);
+    }
     let cfg = Cfg::new(f);
     let doomed = doomed_blocks(f, &cfg);
     let body: Vec<_> = cfg.order.iter().copied().filter(|&block| !doomed[block]).collect();
     let passed = f.params().iter().map(|&param| f[param].width).chain(f.results.iter().copied());
-    !f.is_never_inlined
-        && !body.is_empty()
-        && body.iter().all(|&block| cfg.header[block].is_none())
-        && size(f, &body) <= MAX_GROWTH * (3 + passed.map(u128::from).sum::<u128>())
+    let (own, call) = (size(f, &body), 3 + passed.map(u128::from).sum::<u128>());
+    if f.is_never_inlined || body.is_empty() || own > MAX_SIZE {
+        return None;
+    }
+    let worth = byte_price * work::BYTES * own.saturating_sub(call) as f32 / (CALL_CYCLES * call as f32);
+    let is_small = own <= MAX_GROWTH * call && body.iter().all(|&block| cfg.header[block].is_none());
+    Some(if is_small { BUSY_RUNS } else { worth.max(BUSY_RUNS) })
 }
 
 fn inline(f: &mut Function, block: Block, call: Value, callee: &Function) {
-    let after = f.add_block(&callee.results);
-    let position = f.blocks[block].insts.iter().position(|&value| value == call).expect("the call's block");
-    let mut rest = f.blocks[block].insts.split_off(position);
-    for &value in &rest {
+    let after = f.split_block(block, call, &callee.results);
+    for value in f.blocks[after].insts.clone() {
         if let Op::Result(index) = f[value].op
             && f[value].args[0] == call
         {
             f.replace(value, f.blocks[after].params[usize::from(index)]);
         }
     }
-    rest.remove(0);
-    let (end, source) = (std::mem::take(&mut f.blocks[block].end), f.blocks[block].source);
-    (f.blocks[after].insts, f.blocks[after].end, f.blocks[after].source) = (rest, end, source);
 
     // A panic is reported by the line of its call.
     let own_source = only_passes_on(callee).then_some(f[call].source);

@@ -5,8 +5,9 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::Scope;
+use super::motion::move_code;
 use super::simplify::simplify;
+use super::{HOT_RUNS, Scope};
 use crate::analysis::cfg::Cfg;
 use crate::analysis::induction::{self, Counter, Limit};
 use crate::ir::{BinOp, Block, Builder, Function, Op, Terminator, Value, prepend};
@@ -34,6 +35,35 @@ pub fn rewrite_counters(scope: &mut Scope, f: &mut Function) {
     f.resolve_aliases();
     simplify(f);
     share_counters(f);
+    if derive_unread_counters(scope, f) {
+        move_code(scope, f);
+    }
+}
+
+/// A word that a busy loop only steps is worked out afterwards, from how far another went. Returns whether any is.
+fn derive_unread_counters(scope: &Scope, f: &mut Function) -> bool {
+    let (cfg, users, runs) = (Cfg::new(f), Users::new(f), scope.runs(f));
+    let mut any = false;
+    for &header in cfg.order.iter().filter(|&&block| cfg.is_header(block) && runs[block] >= HOT_RUNS) {
+        let mut counters = induction::counters(f, &cfg, header);
+        counters.retain(|counter| f[counter.param].width == 2 && counter.step.abs() == 1);
+        let (unread, read): (Vec<_>, Vec<_>) =
+            counters.into_iter().partition(|counter| users.only_steps(f, &cfg, header, counter.param));
+        for (counter, leader) in unread.into_iter().filter_map(|counter| Some((counter, *read.first()?))) {
+            let value = prepend(f, header, |b| {
+                let distance = b.push(Op::Binary(BinOp::Sub), 2, &[leader.param, leader.start]);
+                let op = if counter.step == leader.step { BinOp::Add } else { BinOp::Sub };
+                b.push(Op::Binary(op), 2, &[counter.start, distance])
+            });
+            f.replace_param(header, counter.index, value);
+            any = true;
+        }
+    }
+    f.resolve_aliases();
+    if any {
+        simplify(f);
+    }
+    any
 }
 
 /// Replaces a wide counter with its start plus a byte.
@@ -118,6 +148,14 @@ impl Users {
         })
     }
 
+    /// Inside the loop, the value only leads to its own next value.
+    fn only_steps(&self, f: &Function, cfg: &Cfg, header: Block, value: Value) -> bool {
+        self.0[value].iter().filter(|&&(block, _)| cfg.is_in_loop(block, header)).all(|&(block, user)| match user {
+            Some(user) => f.as_binary_with_int(user, BinOp::Add).is_some() && self.only_steps(f, cfg, header, user),
+            None => is_only_passed_on(&f.blocks[block].end, cfg, header, value, false),
+        })
+    }
+
     /// Inside the loop, the value only leads to addresses, its own next value and these tests.
     pub fn only_addresses(&self, f: &Function, cfg: &Cfg, header: Block, value: Value, limits: &[&Limit]) -> bool {
         self.0[value].iter().filter(|&&(block, _)| cfg.is_in_loop(block, header)).all(|&(block, user)| match user {
@@ -128,11 +166,16 @@ impl Users {
                 _ => false,
             },
             None => {
-                let end = &f.blocks[block].end;
-                let stays = |to: Block| to != header && cfg.is_in_loop(to, header);
-                (!end.operands().contains(&value) || limits.iter().any(|limit| limit.test == block))
-                    && !end.edges().iter().any(|edge| stays(edge.to) && edge.args.contains(&value))
+                let may_test = limits.iter().any(|limit| limit.test == block);
+                is_only_passed_on(&f.blocks[block].end, cfg, header, value, may_test)
             }
         })
     }
+}
+
+/// The terminator gives the value only to the next trip, or to what follows the loop.
+fn is_only_passed_on(end: &Terminator, cfg: &Cfg, header: Block, value: Value, may_test: bool) -> bool {
+    let stays = |to: Block| to != header && cfg.is_in_loop(to, header);
+    (may_test || !end.operands().contains(&value))
+        && !end.edges().iter().any(|edge| stays(edge.to) && edge.args.contains(&value))
 }

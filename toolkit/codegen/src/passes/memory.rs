@@ -1,5 +1,6 @@
 //! Expands block copies, fills and comparisons: into single moves, an indexed loop, or a call.
 
+use super::unroll::BUSY_TRIPS;
 use super::{HOT_RUNS, Scope};
 use crate::Goal;
 use crate::analysis::linear::Linear;
@@ -8,6 +9,7 @@ use crate::runtime::{self, Meaning};
 
 /// A loop over this many stretches of a block at once pays its overhead that many times less often.
 const MAX_STRIPES: u128 = 8;
+const BUSY_RUNS: f32 = 40.0;
 
 pub fn expand_memory(scope: &mut Scope, f: &mut Function) {
     let compares = |op: Op| match op {
@@ -33,8 +35,17 @@ pub fn expand_memory(scope: &mut Scope, f: &mut Function) {
         let &[to, from, length] = &b.f[value].args[..] else { return None };
         let longest = || ranges.at(&old, old[value].args[2], block).number().max();
         let is_short = || longest() <= 0xFF;
+        // What is done this often is mostly short.
+        let is_busy = runs[block] >= BUSY_RUNS && !b.f.is_constant(length);
         if op.is_call() {
-            order = Some(compare(b, [to, from], (blocks.contains(&value) && is_hot && is_short()).then_some(length)?));
+            (blocks.contains(&value) && is_hot && (is_short() || is_busy)).then_some(())?;
+            order = Some(match is_short() {
+                true => compare(b, [to, from], length),
+                false => by_length(b, length, &[2], |b, is_short| match is_short {
+                    true => vec![compare(b, [to, from], length)],
+                    false => b.call(op, &[to, from, length], &[2]),
+                })[0],
+            });
             return order;
         }
         let direction = match op {
@@ -59,7 +70,8 @@ pub fn expand_memory(scope: &mut Scope, f: &mut Function) {
             }
             (_, Some(direction)) if is_short() => {
                 // Down to -1 needs no comparison, but a busy loop of known length gains more from being unrolled.
-                let by_sign = direction != Direction::Up && longest() <= 0x80 && !(is_hot && b.f.is_constant(length));
+                let is_unrolled = b.f.as_int(length).is_some_and(|length| runs[block] * length as f32 >= BUSY_TRIPS);
+                let by_sign = direction != Direction::Up && longest() <= 0x80 && !is_unrolled;
                 transfer.short_loop(b, length, by_sign || direction == Direction::Down, by_sign)
             }
             (Some(length), Some(Direction::Up))
@@ -69,11 +81,39 @@ pub fn expand_memory(scope: &mut Scope, f: &mut Function) {
             }
             _ => {
                 let op = if direction == Some(Direction::Up) { Op::MemCopy } else { op };
-                b.call(Op::Call(runtime::block_routine(scope.program, op)), &[to, from, length], &[]);
+                let routine = Op::Call(runtime::block_routine(scope.program, op));
+                match direction.filter(|_| is_busy) {
+                    Some(direction) => by_length(b, length, &[], |b, is_short| match is_short {
+                        true => {
+                            transfer.short_loop(b, length, direction == Direction::Down, false);
+                            Vec::new()
+                        }
+                        false => b.call(routine, &[to, from, length], &[]),
+                    }),
+                    None => b.call(routine, &[to, from, length], &[]),
+                };
             }
         }
         Some(value)
     });
+}
+
+/// Builds one way for a length that fits a byte and one for any other, and returns their results.
+fn by_length(
+    b: &mut Builder,
+    length: Value,
+    results: &[u8],
+    build: impl Fn(&mut Builder, bool) -> Vec<Value>,
+) -> Vec<Value> {
+    let [short, long, done] = [&[], &[], results].map(|params| b.f.add_block(params));
+    b.f.blocks[long].unlikely = true;
+    b.branch_int(Pred::ULt, length, 0x100, short, long);
+    for block in [short, long] {
+        b.enter(block);
+        let results = build(b, block == short);
+        b.jump(done, &results);
+    }
+    b.enter(done)
 }
 
 /// The order in which the bytes must be moved.

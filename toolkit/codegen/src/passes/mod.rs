@@ -2,10 +2,13 @@
 
 mod addressing;
 mod arithmetic;
+mod carry_tests;
+mod contents;
 mod control;
 mod dead_code;
 mod derived_params;
 mod exit_tests;
+mod flags;
 mod forward;
 mod hoist_checks;
 mod inline;
@@ -17,19 +20,25 @@ mod loops;
 mod memory;
 mod motion;
 mod narrow;
+mod page_pointers;
 mod pages;
 mod products;
+mod promote;
+mod rare_users;
 mod rebase;
 mod resolve;
 mod rotate;
 mod saved_values;
-mod shifted_bits;
+mod short_runs;
+mod sign_tests;
 mod simplify;
 mod specialise;
 mod split;
 mod ssa;
 mod stack_locals;
 mod strides;
+mod tables;
+mod threading;
 mod unroll;
 mod whole_program;
 
@@ -41,6 +50,7 @@ use crate::analysis::call_graph::CallGraph;
 use crate::analysis::cfg::Cfg;
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::ranges::{Ranges, Summaries};
+use crate::analysis::work;
 use crate::ir::{Block, Function, Program, Symbol};
 use crate::{Error, Goal, Options};
 
@@ -53,6 +63,8 @@ pub struct Scope<'a> {
     /// How often the function is expected to be called.
     calls: f32,
     is_recursive: bool,
+    /// The cycles that a byte must save to be worth adding.
+    byte_price: f32,
 }
 
 impl Scope<'_> {
@@ -88,7 +100,7 @@ const STAGES: &[(&str, Step)] = &[
     ("resolve", Step::Program(resolve::resolve_calls)),
     ("literal-arrays", Improve(literal_arrays::make_constant)),
     ("stack-locals", Step::Program(stack_locals::move_locals_to_stack)),
-    ("increments", Improve(control::select_increments)),
+    ("flags", Improve(flags::branch_on_flags)),
     ("control", Lower(control::expand_control)),
     ("rotate", Improve(rotate::rotate_loops)),
     ("strides", Improve(strides::compare_with_end)),
@@ -101,28 +113,40 @@ const STAGES: &[(&str, Step)] = &[
     ("specialise", ImproveProgram(specialise::specialise)),
     ("fields", ImproveProgram(layout::split_fields)),
     ("planes", ImproveProgram(layout::split_planes)),
+    ("contents", ImproveProgram(contents::bound_contents)),
+    ("promote", ImproveProgram(promote::promote_variables)),
     ("whole-program", ImproveProgram(whole_program::propagate_ranges)),
     ("forward", Improve(forward::forward_loads)),
+    ("threading", Improve(threading::thread_within_trips)),
+    ("differences", Improve(narrow::mark_exact_differences)),
     ("narrow", Improve(narrow::narrow)),
+    ("region-tables", Improve(tables::tabulate_regions)),
     ("unroll-short", Improve(unroll::unroll_short_loops)),
+    ("short-runs", Improve(short_runs::copy_for_short_runs)),
     ("narrow", Improve(narrow::narrow)),
     ("hoist-checks", Improve(hoist_checks::hoist_checks)),
+    ("clamped-tests", Improve(exit_tests::clamp_bounds)),
     ("loops", Improve(loops::rewrite_counters)),
     ("products", Improve(products::step_pointers)),
     ("pages", Improve(pages::split_by_pages)),
     ("memory", Lower(memory::expand_memory)),
+    ("division-tables", Improve(tables::tabulate_divisions)),
     ("arithmetic", Lower(arithmetic::expand_arithmetic)),
     ("control", Lower(control::expand_control)),
+    ("threading", Improve(threading::thread_all)),
     ("narrow", Improve(narrow::narrow)),
     ("unroll-long", Improve(unroll::unroll_long_loops)),
     ("addressing", Lower(addressing::choose_addressing)),
     ("motion", Improve(motion::move_code)),
+    ("tables", Improve(tables::tabulate_expressions)),
+    ("sign-tests", Improve(sign_tests::drop_sign_tests)),
     ("loop-tests", Improve(exit_tests::rewrite_tests)),
     ("motion", Improve(motion::move_code_finally)),
     ("below-tests", Improve(exit_tests::test_for_below)),
     ("rebase", Improve(rebase::rebase_sums)),
     ("split", Step::Program(split::split_into_bytes)),
-    ("shifted-bits", Improve(shifted_bits::branch_on_shifted_bits)),
+    ("carries", Improve(carry_tests::use_carries)),
+    ("page-pointers", Improve(page_pointers::keep_pages)),
     ("loads", Improve(loads::load_where_used)),
     ("saved-values", Step::Program(saved_values::save_values)),
 ];
@@ -144,10 +168,11 @@ pub fn run(
             Improve(_) | ImproveProgram(_) if !improve => continue,
             ImproveProgram(pass) => pass(program, &mut summaries, options),
             Lower(pass) | Improve(pass) => {
-                let (graph, calls) = calls.get_or_insert_with(|| {
+                let (graph, calls, byte_price) = calls.get_or_insert_with(|| {
                     let graph = CallGraph::new(program);
                     let counts = graph.call_counts(program);
-                    (graph, counts)
+                    let byte_price = work::byte_price(program, &counts);
+                    (graph, counts, byte_price)
                 });
                 for (name, mut f) in std::mem::take(&mut program.functions) {
                     pass(
@@ -158,6 +183,7 @@ pub fn run(
                             name,
                             calls: calls[name],
                             is_recursive: graph.is_recursive(name),
+                            byte_price: *byte_price,
                         },
                         &mut f,
                     );

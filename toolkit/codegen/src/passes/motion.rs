@@ -9,6 +9,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::Scope;
+use super::rare_users::copy_for_rare_users;
 use crate::Goal;
 use crate::analysis::cfg::{Cfg, EdgeRef};
 use crate::analysis::frequency::{Frequencies, doomed_blocks};
@@ -23,6 +24,7 @@ pub fn move_code_finally(scope: &mut Scope, f: &mut Function) {
 
 pub fn move_code(scope: &mut Scope, f: &mut Function) {
     open_edges(f);
+    copy_for_rare_users(scope, f);
     let cfg = Cfg::new(f);
     let frequencies = Frequencies::new(f, &cfg);
     let homes = f.homes();
@@ -152,13 +154,17 @@ fn hoistable_loads(scope: &Scope, f: &Function, cfg: &Cfg) -> FxHashMap<Value, B
     hoisted.collect()
 }
 
-/// Gives a block to each edge that code may want to move to: those into loops, and the arms of an `if`.
+/// Gives a block to each edge that code may want to move to: those into loops, the arms of an `if`, and ways round
+/// a loop that are seldom taken.
 fn open_edges(f: &mut Function) {
     let cfg = Cfg::new(f);
+    let frequencies = Frequencies::new(f, &cfg);
     for &block in cfg.order.iter().filter(|&&block| cfg.preds[block].len() > 1) {
-        for edge in cfg.entry_edges(block).filter(|edge| f.blocks[edge.from].end.edges().len() > 1).collect::<Vec<_>>()
-        {
-            f.split_edge(edge.from, edge.index);
+        let is_rare = |&edge: &EdgeRef| frequencies.edge(edge) < frequencies.block[edge.from] * 0.5;
+        for edge in cfg.entry_edges(block).chain(cfg.back_edges(block).filter(is_rare)) {
+            if f.blocks[edge.from].end.edges().len() > 1 {
+                f.split_edge(edge.from, edge.index);
+            }
         }
     }
 }

@@ -88,6 +88,20 @@ pub fn narrow(scope: &mut Scope, f: &mut Function) {
     simplify(f);
 }
 
+/// Notes where a subtraction comes after a test that its result is not negative.
+pub fn mark_exact_differences(scope: &mut Scope, f: &mut Function) {
+    let ranges = std::cell::LazyCell::new(|| scope.ranges(f));
+    let is_exact = |&(block, value): &(Block, Value)| match (f[value].op, &f[value].args[..]) {
+        (Op::Binary(BinOp::Sub), &[a, b]) if !f[value].facts.no_unsigned_wrap => {
+            order::outcome(f, &ranges, block, Pred::UGe, [a, b]) == Some(true)
+        }
+        _ => false,
+    };
+    for (_, value) in f.insts().filter(is_exact).collect::<Vec<_>>() {
+        f.values[value].facts.no_unsigned_wrap = true;
+    }
+}
+
 struct Narrower<'a> {
     /// The ranges describe the function as it was.
     old: &'a Function,

@@ -62,8 +62,7 @@ fn unextended(f: &Function, value: Value) -> Value {
 }
 
 fn factor(f: &Function, value: Value) -> Option<(Value, u128)> {
-    let shifted = f.as_binary_with_int(value, BinOp::Shl).map(|(x, bits)| (x, 1 << bits.min(16)));
-    f.as_binary_with_int(value, BinOp::Mul).or(shifted).filter(|_| f[value].width == 2)
+    f.as_multiple(value).filter(|_| f[value].width == 2)
 }
 
 /// The counter and the factor, if the value is their product and too large for an index register.

@@ -3,9 +3,10 @@
 //! `a..=b` begins each trip by testing a flag that the trip before computed. A search begins by testing its counter.
 
 use super::Scope;
-use super::loop_copies::{copy_body, pass_results_out, size};
+use super::loop_copies::{copy_body, pass_results_out};
 use super::simplify::simplify;
 use crate::analysis::cfg::{Cfg, EdgeRef};
+use crate::analysis::work::size;
 use crate::ir::{Block, Builder, Function, Op, Terminator, Value};
 
 const MAX_HEADER_SIZE: u128 = 6;

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::loop_copies::size;
 use super::simplify::simplify;
 use super::whole_program::propagate_constants;
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::cfg::Cfg;
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::ranges::Summaries;
+use crate::analysis::work::{per_call, size};
 use crate::ir::{BinOp, Function, Op, Program, Symbol, SymbolKind, Symbols, Value};
 use crate::{Goal, Options};
 
@@ -80,7 +80,7 @@ pub fn specialise(program: &mut Program, summaries: &mut Summaries, options: &Op
 fn busy_groups(f: &Function, symbols: &Symbols, own_size: u128, calls: Vec<Call>, all_runs: f32) -> Vec<Vec<Call>> {
     let cfg = Cfg::new(f);
     let frequencies = Frequencies::new(f, &cfg);
-    let work: f32 = cfg.order.iter().map(|&block| frequencies.block[block] * size(f, &[block]) as f32).sum();
+    let work = per_call(f);
     let decides = |param: Value| {
         let is_slow = |op: Op| matches!(op, Op::Binary(op) if op.is_shift() || matches!(op, BinOp::Mul | BinOp::UDiv | BinOp::URem));
         let tests = cfg.order.iter().filter(|&&block| f.blocks[block].end.operands().first() == Some(&param));

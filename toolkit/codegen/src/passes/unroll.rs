@@ -7,11 +7,12 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::Scope;
-use super::loop_copies::{copy_body, innermost_body, pass_results_out, size};
+use super::loop_copies::{copy_body, innermost_body, pass_results_out};
 use super::simplify::simplify;
+use super::{HOT_RUNS, Scope};
 use crate::analysis::cfg::Cfg;
 use crate::analysis::induction::{self, Limit};
+use crate::analysis::work::{self, size};
 use crate::ir::{Block, Function, Op, Pred, Terminator, Value};
 
 const MAX_WHOLE_SIZE: u128 = 120;
@@ -20,11 +21,20 @@ const MAX_PARTIAL_SIZE: u128 = 24;
 const MAX_COPIES: u128 = 5;
 /// A loop is entered at least this often before it is worth the bytes.
 const BUSY_ENTRIES: f32 = 40.0;
+/// The same for a long loop, in all its trips.
+pub const BUSY_TRIPS: f32 = 1000.0;
+/// What stepping and testing a counter takes.
+const TRIP_CYCLES: f32 = 10.0;
 const MAX_LOOPS: usize = 16;
 
 pub fn unroll_short_loops(scope: &mut Scope, f: &mut Function) {
+    let byte_price = scope.byte_price;
     unroll(scope, f, |trips, size, entries| {
-        (trips <= MAX_WHOLE_TRIPS && size * trips <= MAX_WHOLE_SIZE && entries >= BUSY_ENTRIES).then_some(trips)
+        let saved = entries * trips as f32 * (TRIP_CYCLES + size as f32 / 2.0);
+        let pays = saved >= byte_price * work::BYTES * (size * (trips - 1)) as f32;
+        let is_small = trips <= MAX_WHOLE_TRIPS && size * trips <= MAX_WHOLE_SIZE;
+        let is_modest = trips <= 2 * MAX_WHOLE_TRIPS && size * trips <= 2 * MAX_WHOLE_SIZE;
+        (is_small && entries >= BUSY_ENTRIES || is_modest && pays && entries >= HOT_RUNS).then_some(trips)
     });
 }
 
@@ -32,7 +42,7 @@ pub fn unroll_long_loops(scope: &mut Scope, f: &mut Function) {
     unroll(scope, f, |trips, size, entries| {
         let fits =
             |&copies: &u128| trips.is_multiple_of(copies) && trips >= 3 * copies && size * copies <= MAX_PARTIAL_SIZE;
-        (2..=MAX_COPIES).rev().find(fits).filter(|_| entries * trips as f32 >= BUSY_ENTRIES * 50.0)
+        (2..=MAX_COPIES).rev().find(fits).filter(|_| entries * trips as f32 >= BUSY_TRIPS)
     });
 }
 

@@ -28,6 +28,8 @@ pub enum Arithmetic {
     Divide {
         dividend: u8,
         divisor: u8,
+        /// A divisor that fits a byte gets its loops written out, which is a third faster.
+        is_busy: bool,
     },
     /// About three times as fast, for nine bytes of code a bit.
     DivideBy {
@@ -38,6 +40,17 @@ pub enum Arithmetic {
 
 pub fn arithmetic_routine(program: &mut Program, routine: Arithmetic) -> Symbol {
     match routine {
+        Arithmetic::MultiplyByTable { short: 1, long: 1, product } => {
+            add_quarter_squares(program);
+            Definition {
+                meaning: Meaning::Multiply,
+                slots: &[("right", 1), ("low", 1)],
+                params: &[("A", 1), ("right", 1)],
+                results: &[(if product == 1 { "A" } else { "YA" }, product)],
+                text: &multiply_bytes_by_table(product),
+            }
+            .provide(program, &format!("__multiply_by_table_1_1_{product}"))
+        }
         Arithmetic::MultiplyByTable { short, long, product } => {
             add_quarter_squares(program);
             Definition {
@@ -79,14 +92,14 @@ pub fn arithmetic_routine(program: &mut Program, routine: Arithmetic) -> Symbol 
             text: &multiply(short, long, product),
         }
         .provide(program, &format!("__multiply_{short}_{long}_{product}")),
-        Arithmetic::Divide { dividend, divisor } => Definition {
+        Arithmetic::Divide { dividend, divisor, is_busy } => Definition {
             meaning: Meaning::Divide,
             slots: &[("quotient", dividend), ("divisor", divisor), ("rest", divisor)],
             params: &[("quotient", dividend), ("divisor", divisor)],
             results: &[("quotient", dividend), (if divisor == 1 { "A" } else { "rest" }, divisor)],
-            text: &divide(dividend, divisor),
+            text: &divide(dividend, divisor, is_busy),
         }
-        .provide(program, &format!("__divide_{dividend}_{divisor}")),
+        .provide(program, &format!("__divide_{dividend}_{divisor}{}", if is_busy { "_fast" } else { "" })),
         Arithmetic::DivideBy { dividend, number } => Definition {
             meaning: Meaning::DivideBy(number),
             slots: &[("quotient", dividend)],
@@ -160,6 +173,17 @@ fn multiply(short: u8, long: u8, product: u8) -> String {
     text + &format!("sta product+{}\nrts", short + width - 1)
 }
 
+/// Two bytes need no pointers: the carry of their sum chooses the half of the table.
+fn multiply_bytes_by_table(product: u8) -> String {
+    let from = |half: u16| {
+        let high = format!("sta low\nlda __quarter_squares+{},x\nsbc __quarter_squares+512,y\nldy low\n", half + 512);
+        let high = if product == 1 { "" } else { &high };
+        format!("lda __quarter_squares+{half},x\nsbc __quarter_squares,y\n{high}rts\n")
+    };
+    let difference = "tax\nsec\nsbc right\nbcs 1f\neor #$ff\nadc #1\n1: tay\n";
+    format!("{difference}txa\nclc\nadc right\ntax\nbcs 2f\nsec\n{}2:\n{}", from(0), from(256))
+}
+
 /// Long multiplication, with each pair of bytes from a * b = (a + b)² / 4 - (a - b)² / 4.
 fn multiply_by_table(short: u8, long: u8, product: u8) -> String {
     let mut text = AIM_AT_SQUARES.to_owned();
@@ -190,7 +214,7 @@ fn multiply_by_table(short: u8, long: u8, product: u8) -> String {
 }
 
 /// Shift and subtract. The dividend leaves `quotient` at the top as the result comes in from the bottom.
-fn divide(dividend: u8, divisor: u8) -> String {
+fn divide(dividend: u8, divisor: u8, is_busy: bool) -> String {
     let loops = |bytes: u8, step: &str| -> String {
         let one = |group: Range<u8>| {
             let turn = each(group.clone(), "rol quotient+@").replacen("rol", "asl", 1);
@@ -198,14 +222,10 @@ fn divide(dividend: u8, divisor: u8) -> String {
         };
         groups(bytes).into_iter().rev().map(one).collect()
     };
-    // A bit that falls out of the remainder makes it larger than any divisor.
-    let mut by_byte = format!("lda #0\n{}", loops(dividend, "rol a\nbcs 2f\ncmp divisor\nbcc 3f\n2: sbc divisor\n"));
-    // The top byte is often below the divisor, and then it is the first remainder.
-    if (2..=4).contains(&dividend) {
-        let top = dividend - 1;
-        let skip = format!("lda quotient+{top}\ncmp divisor\nbcs 4f\nldx #0\nstx quotient+{top}\nbeq 5f\n4: ");
-        by_byte = skip + &by_byte.replacen("bne 1b\n", "bne 1b\n5:\n", 1);
-    }
+    let by_byte = match dividend {
+        ..=4 => divide_by_byte(dividend, is_busy),
+        _ => format!("lda #0\n{}", loops(dividend, "rol a\nbcs 2f\ncmp divisor\nbcc 3f\n2: sbc divisor\n")),
+    };
     match divisor {
         1 => by_byte + "rts",
         // Either the divisor is a byte after all, or the quotient's top byte is zero. The remainder's top is in A.
@@ -214,7 +234,8 @@ fn divide(dividend: u8, divisor: u8) -> String {
             let step = "rol rest\nrol a\nbcs 2f\ncmp divisor+1\nbcc 3f\nbne 2f\nldy rest\ncpy divisor\nbcc 3f\n\
                         2: tay\nlda rest\nsbc divisor\nsta rest\ntya\nsbc divisor+1\n";
             let by_word = format!("lda quotient+{top}\nsta rest\nlda #0\nsta quotient+{top}\n{}", loops(top, step));
-            format!("lda divisor+1\nbne wide\n{by_byte}sta rest\nstx rest+1\nrts\nwide:\n{by_word}sta rest+1\nrts")
+            let narrow = format!("{by_byte}sta rest\n{}stx rest+1\nrts", if is_busy { "ldx #0\n" } else { "" });
+            format!("lda divisor+1\nbne wide\n{narrow}\nwide:\n{by_word}sta rest+1\nrts")
         }
         _ => {
             let compare = each((1..divisor).rev(), "lda rest+@\ncmp divisor+@\nbcc 3f\nbne 2f");
@@ -226,6 +247,30 @@ fn divide(dividend: u8, divisor: u8) -> String {
             format!("lda #0\n{}{}rts", each(0..divisor, "sta rest+@"), loops(dividend, &step))
         }
     }
+}
+
+/// Leaves the remainder in A. Each comparison leaves a bit of the quotient in the carry.
+fn divide_by_byte(dividend: u8, is_busy: bool) -> String {
+    let top = dividend - 1;
+    let bits = |byte: u8| {
+        // After the first byte a bit can fall out of the remainder, which makes it larger than any divisor.
+        let subtract = if byte == top {
+            "cmp divisor\nbcc 3f\nsbc divisor"
+        } else {
+            "bcs 2f\ncmp divisor\nbcc 3f\n2: sbc divisor\nsec"
+        };
+        let step = format!("rol a\n{subtract}\n3: rol quotient+{byte}\n");
+        let steps = if is_busy { step.repeat(8) } else { format!("ldx #8\n1: {step}dex\nbne 1b\n") };
+        format!("asl quotient+{byte}\n{steps}")
+    };
+    // The top byte is often below the divisor, and then it is the first remainder.
+    let skip = format!("lda quotient+{top}\ncmp divisor\nbcs 4f\nldx #0\nstx quotient+{top}\nbeq 5f\n4: ");
+    format!(
+        "{}lda #0\n{}5:\n{}",
+        if top > 0 { &skip } else { "" },
+        bits(top),
+        (0..top).rev().map(bits).collect::<String>()
+    )
 }
 
 /// Shift and subtract, written out. Each comparison leaves a bit of the quotient in the carry.

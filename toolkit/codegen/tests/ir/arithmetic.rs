@@ -59,7 +59,7 @@ fn check<const N: usize>(
 
 /// How busy the code seems decides which routine it gets.
 const BUSIEST: (Goal, u8) = (Goal::Speed, 0);
-const BUSY: (Goal, u8) = (Goal::Speed, 7);
+const BUSY: (Goal, u8) = (Goal::Speed, 9);
 const SMALLEST: (Goal, u8) = (Goal::Size, 0);
 
 #[track_caller]
@@ -89,7 +89,10 @@ fn every_pair_of_bytes() {
         each(1, ["udiv", "sdiv"], |b, a| b / a);
         each(1, ["urem", "srem"], |b, a| b % a);
     }
-    assert_used(&used, &["__multiply_by_table_1_1_2", "__multiply_bytes", "__multiply_1_1_2", "__divide_1_1"]);
+    assert_used(
+        &used,
+        &["__multiply_by_table_1_1_2", "__multiply_bytes", "__multiply_1_1_2", "__divide_1_1", "__divide_1_1_fast"],
+    );
 }
 
 #[test]
@@ -145,7 +148,7 @@ fn divide_words(high_bytes: impl IntoIterator<Item = u8>) {
         );
         let word = |b| i64::from(u16::from_le_bytes([b, high]));
         let right = |a, b| [word(b) / i64::from(a), word(b) % i64::from(a)];
-        assert_used(&check(BUSIEST, 1, &body, [("quotient", 2), ("rest", 2)], right), &["__divide_2_1"]);
+        assert_used(&check(BUSIEST, 1, &body, [("quotient", 2), ("rest", 2)], right), &["__divide_2_1_fast"]);
     }
 }
 

@@ -116,18 +116,18 @@ impl Context<'_> {
     }
 
     fn is_busy(&self, block: Block) -> bool {
-        self.goal != Goal::Reference && self.runs(self.frequencies.block[block]) >= 4.0
+        let runs = self.runs(self.frequencies.block[block]);
+        match self.goal {
+            Goal::Speed => runs >= 4.0,
+            // A byte is a byte anywhere, and the ways to a panic are short.
+            Goal::Size => runs >= 0.01,
+            Goal::Reference => false,
+        }
     }
 
     /// The busiest blocks are searched twice as widely.
     fn effort(&self, block: Block) -> usize {
         1 + usize::from(self.goal == Goal::Speed && self.runs(self.frequencies.block[block]) >= 100.0)
-    }
-
-    /// The name that the value has before the edge, where a parameter is still an argument.
-    fn before(&self, edge: EdgeRef, value: Value) -> Value {
-        let edge = edge.get(self.f);
-        self.f.blocks[edge.to].params.iter().position(|&param| param == value).map_or(value, |i| edge.args[i])
     }
 
     fn crosses(&self, edge: EdgeRef, value: Value) -> bool {
@@ -136,7 +136,7 @@ impl Context<'_> {
     }
 
     fn wanted_before(&self, edge: EdgeRef, start: Registers) -> Registers {
-        start.map(|held| held.map(|held| Held { value: self.before(edge, held.value), ..held }))
+        start.map(|held| held.map(|held| Held { value: edge.before(self.f, held.value), ..held }))
     }
 
     /// An estimate of the moves that turn `end` into what is wanted.

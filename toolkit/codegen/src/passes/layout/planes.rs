@@ -78,7 +78,12 @@ fn stride(program: &Program, escape: &Escape, multiples: &Multiples, object: Sym
     let all = uses.flows.iter().map(|&[_, to]| of(to)).chain(uses.pairs.iter().map(|&[a, b]| of(a).union(of(b))));
     let stride = all.fold(0, |stride, multiple| gcd(stride, if multiple.is_address { multiple.modulus } else { 1 }));
     let stride = u16::try_from(stride).ok().filter(|stride| (2..=entry.size / 2).contains(stride))?;
-    ((entry.size.div_ceil(stride) <= 256 || stride <= MAX_FAR_STRIDE)
+    // If the elements are really larger than that, each plane would need the multiply that the whole needs once.
+    let multiplies = |site: &Site| {
+        let own = of((site.function, site.address(&program.functions[&site.function]))).modulus / i64::from(stride);
+        own.count_ones() > 1
+    };
+    ((entry.size.div_ceil(stride) <= 256 || stride <= MAX_FAR_STRIDE && !uses.sites.iter().any(multiplies))
         && uses.sites.iter().all(|site| is_bytewise(site, stride)))
     .then_some(stride)
 }

@@ -119,7 +119,7 @@ impl Splitter<'_> {
     }
 
     /// The carry that subtracting `b` from `a` leaves.
-    fn at_least(&mut self, a: &[Value], b: &[Value]) -> Value {
+    pub(super) fn at_least(&mut self, a: &[Value], b: &[Value]) -> Value {
         let none = self.byte(1);
         a.iter().zip(b).fold(none, |carry, (&x, &y)| match carry == none {
             true => self.b.link(Op::Cmp, &[x, y]).1,

@@ -170,6 +170,7 @@ impl Splitter<'_> {
         let args = self.get_all(&inst.args);
         let halves = args.split_at(args.len() / 2);
         match inst.op {
+            Op::Binary(BinOp::Or | BinOp::Add) if let Some(rotated) = self.with_bit_rotated_in(value) => rotated,
             Op::Binary(op @ (BinOp::And | BinOp::Or | BinOp::Xor)) => self.bytewise(op, halves.0, halves.1),
             Op::Binary(_) if inst.facts.is_kept_apart && width == 1 => {
                 [self.b.emit_with(inst.op, 1, &args, Facts { is_kept_apart: true, ..Facts::default() })][..].into()

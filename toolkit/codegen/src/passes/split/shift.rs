@@ -1,7 +1,8 @@
 //! Shifts and rotates by a constant. Whole bytes are only renamed; the bits left over take the cheapest of three ways.
 
 use super::{Bytes, Splitter};
-use crate::ir::{BinOp, Op, Value};
+use crate::Goal;
+use crate::ir::{BinOp, Op, Pred, Value};
 
 impl Splitter<'_> {
     pub(super) fn sign_byte(&mut self, bytes: &[Value]) -> Value {
@@ -21,6 +22,38 @@ impl Splitter<'_> {
             }
             _ => unreachable!("{op:?} is expanded before splitting"),
         }
+    }
+
+    /// The value, if it is `x << 1 | bit` for a bit that can be had in the carry.
+    pub(super) fn with_bit_rotated_in(&mut self, value: Value) -> Option<Bytes> {
+        let (f, args) = (self.old, &self.old[value].args);
+        let doubled = |(shifted, bit): (Value, Value)| match f.as_binary_with_int(shifted, BinOp::Shl) {
+            Some((x, 1)) if self.uses[shifted] == 1 && self.goal != Goal::Reference => Some((x, bit)),
+            _ => None,
+        };
+        let (x, mut bit) = [(args[0], args[1]), (args[1], args[0])].into_iter().find_map(doubled)?;
+        while matches!(f[bit].op, Op::ZExt | Op::Extract(0)) {
+            bit = f[bit].args[0];
+        }
+        let (zero, top) = (self.byte(0), u128::from(f[bit].width) * 8 - 1);
+        let (op, operands) = (f[bit].op, self.get_all(&f[bit].args));
+        let halves = operands.split_at(operands.len() / 2);
+        let carry = match (op, f[bit].args.get(1).and_then(|&arg| f.as_int(arg))) {
+            (Op::Binary(BinOp::LShr), Some(bits)) if bits == top => {
+                self.b.link(Op::Rol, &[operands[bits as usize / 8], zero]).1
+            }
+            (Op::Binary(BinOp::And), Some(1)) => self.b.link(Op::Ror, &[operands[0], zero]).1,
+            (Op::Compare(Pred::SLt), Some(0)) => self.b.link(Op::Rol, &[halves.0[halves.0.len() - 1], zero]).1,
+            (Op::Compare(Pred::UGe), _) => self.at_least(halves.0, halves.1),
+            (Op::Compare(Pred::Ne), Some(0)) if halves.0.len() == 1 => {
+                let one = self.byte(1);
+                self.at_least(halves.0, &[one])
+            }
+            _ => return None,
+        };
+        let mut bytes = self.get(x);
+        self.rotate(Op::Rol, bytes.iter_mut(), carry);
+        Some(bytes)
     }
 
     /// The `width` bytes that start at bit `start`. `sign` is the byte, if any, that extends the rest.

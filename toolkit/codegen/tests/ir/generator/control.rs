@@ -6,7 +6,7 @@ use super::{Edge, Generator, Value, int, mask};
 
 impl Generator {
     pub fn choose_statements(&mut self) {
-        let kinds: [fn(&mut Self); 33] = [
+        let kinds: [fn(&mut Self); 39] = [
             Self::update,
             Self::swap,
             Self::show,
@@ -40,6 +40,12 @@ impl Generator {
             Self::table_lookup,
             Self::table_walk,
             Self::table_transfer,
+            Self::busy_shape,
+            Self::busy_shape,
+            Self::settled_branch,
+            Self::appending_loop,
+            Self::use_cell,
+            Self::unguarded_loop,
         ];
         self.statements = vec![Self::compute, Self::compute, Self::update, Self::show];
         if !self.tables.is_empty() {
@@ -121,7 +127,7 @@ impl Generator {
         self.join(ends);
     }
 
-    fn choice(&mut self) {
+    pub fn choice(&mut self) {
         let [mut yes, mut no] = self.test().map(|edge| vec![edge]);
         while self.one_in(4) {
             self.join(yes);
@@ -132,7 +138,7 @@ impl Generator {
         self.arms(vec![yes, no]);
     }
 
-    fn switch(&mut self) {
+    pub fn switch(&mut self) {
         let (width, count) = (self.width(), self.pick(&[1, 2, 3, 5, 8, 20]));
         let (first, spread) = (self.number(width), self.pick(&[4, 8, 16, 32]));
         let index = self.below(spread, width, 1);
@@ -169,7 +175,7 @@ impl Generator {
     }
 
     /// Tests an end bit and shifts it out, as a checksum does.
-    fn shift_out(&mut self) {
+    pub fn shift_out(&mut self) {
         let i = self.rng.usize(..self.variables.len());
         let (old, is_left) = (self.variables[i].clone(), self.rng.bool());
         let (zero, taps) = (int(0, old.width), self.operand(old.width, 0));

@@ -45,6 +45,7 @@ impl Generator {
         self.text += "extern exit \"exit\"\nextern bcmp \"bcmp\"\nextern memcmp \"memcmp\"\n";
         self.text += "variable zero 1 \"zero\"\n";
         self.globals();
+        self.declare_cells();
         self.choose_statements();
         self.signatures = (0..2).map(|_| self.signature()).collect();
         self.functions = (0..self.rng.u8(..=self.size.functions)).map(|_| self.rng.usize(..2)).collect();

@@ -2,6 +2,7 @@
 //!
 //! Each part draws from a seed of its own. Leaving one out changes no other, and the program stays well defined.
 
+mod busy;
 mod control;
 mod expressions;
 mod functions;
@@ -104,6 +105,8 @@ struct Generator {
     /// The first so many of those outlive the current function.
     lasting_pointers: usize,
     tables: Vec<Table>,
+    /// The address, the width and the usual limit of each variable that no pointer reaches.
+    cells: Vec<(String, u8, u32)>,
     /// The edges that leave, and those that continue, each enclosing loop.
     loops: Vec<[Vec<Edge>; 2]>,
     nesting: u8,

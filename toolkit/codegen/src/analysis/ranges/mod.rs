@@ -2,13 +2,17 @@
 //!
 //! A passed bounds check proves an index small, which is what lets it live in X or Y.
 
+mod counters;
+mod operations;
+
 use cranelift_entity::SecondaryMap;
+pub use operations::alignment_of_offset;
 use rustc_hash::FxHashMap;
 
 use super::cfg::{Cfg, EdgeRef};
 use super::induction::{self, Counter, Limit};
 use super::interval::Interval;
-use crate::ir::{BinOp, Block, Facts, Function, Op, Pred, Symbol, Symbols, Terminator, Value, mask};
+use crate::ir::{BinOp, Block, Function, Op, Pred, Symbol, Symbols, Terminator, Value, mask};
 
 /// A number in an interval, plus a symbol's address if there is one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,14 +127,19 @@ impl Ranges {
 
     fn collect_accesses(&mut self, f: &Function) {
         for (block, access) in f.insts().filter(|&(_, value)| matches!(f[value].op, Op::Load(_) | Op::Store(_))) {
-            if let &[address] = f.address_of(access)
-                && let (Op::Binary(BinOp::Add), &[offset, base]) = (f[address].op, &f[address].args[..])
-                && let Op::Address(object, start) = f[base].op
+            let (offset, base) = match *f.address_of(access) {
+                [sum] if f[sum].op == Op::Binary(BinOp::Add) => (f[sum].args[0], f[sum].args[1]),
+                [base, index] => (index, base),
+                _ => continue,
+            };
+            if let Op::Address(object, start) = f[base].op
                 && let Some(&size) = self.sizes.get(&object)
                 && self.accessed[offset].len() < MAX_ACCESSES
             {
-                self.accessed[offset]
-                    .push((block, Interval::new(start.wrapping_neg().into(), u128::from(size) - 1, 2)));
+                let (inside, width) =
+                    (Interval::new(start.wrapping_neg().into(), u128::from(size) - 1, 2), f[offset].width);
+                let possible = inside.intersect(Interval::new(0, mask(width), 2));
+                self.accessed[offset].extend(possible.map(|possible| (block, possible.truncate(width))));
             }
         }
     }
@@ -222,190 +231,6 @@ impl Ranges {
         Range { offset, ..new }
     }
 
-    /// The range of a counter in a loop whose length is bounded.
-    fn counted(&self, f: &Function, header: Block, param: Value, found: &(Vec<Counter>, Vec<Limit>)) -> Option<Range> {
-        let (counters, limits) = found;
-        let counter = counters.iter().find(|counter| counter.param == param)?;
-        let start = self.on_entry(f, counter.start, header)?;
-        let width = start.offset.width;
-        let trips = limits.iter().filter_map(|limit| self.most_trips(f, header, limit)).min()?;
-        let travel = Interval::between(0, (trips as i128 - 1).checked_mul(counter.step)?, width);
-        let op = if counter.step > 0 { BinOp::Add } else { BinOp::Sub };
-        let mut offset = start.offset.binary(op, travel, Facts::default());
-        // It ends on its bound wherever it starts, so it stays between the two.
-        for limit in limits.iter().filter(|limit| limit.counter.param == param) {
-            let Some((trips, bound)) = self.most_trips(f, header, limit).zip(self.on_entry(f, limit.bound, header))
-            else {
-                continue;
-            };
-            let last = Interval::new(bound.offset.start.wrapping_sub(limit.offset as u128), bound.offset.span, width);
-            let (low, high) = if counter.step > 0 { (start.offset, last) } else { (last, start.offset) };
-            let reach = (trips - 1).saturating_mul(counter.step.unsigned_abs()).saturating_add(low.span + high.span);
-            if bound.base == start.base && reach < mask(width) {
-                let between =
-                    Interval::new(low.start, (high.start + high.span).wrapping_sub(low.start) & mask(width), width);
-                offset = offset.intersect(between).unwrap_or(offset);
-            }
-        }
-        // That holds for any bound if it steps by one from below.
-        if let Some(limit) =
-            limits.iter().find(|limit| limit.counter.param == param && limit.offset == 1 && counter.step == 1)
-            && self.starts_below(f, header, limit.counter.start, limit.bound)
-            && let Some(bound) =
-                self.on_entry(f, limit.bound, header).filter(|bound| bound.base.is_none() && start.base.is_none())
-        {
-            offset = Interval::between(start.offset.bounds(false).0, bound.offset.max() as i128 - 1, width);
-        }
-        Some(Range { offset, ..start })
-    }
-
-    fn on_entry(&self, f: &Function, value: Value, header: Block) -> Option<Range> {
-        self.cfg.entry_edges(header).filter_map(|edge| self.on_edge(f, value, edge)).reduce(Range::union)
-    }
-
-    /// `start < bound` whenever the loop is entered.
-    pub fn starts_below(&self, f: &Function, header: Block, start: Value, bound: Value) -> bool {
-        let proves = |c: Condition| c.pred == Pred::ULt && c.left == start && c.right == bound;
-        self.cfg.entry_edges(header).all(|edge| {
-            let ranges = self.on_edge(f, start, edge).zip(self.on_edge(f, bound, edge));
-            ranges.is_some_and(|(start, bound)| self.outcome(Pred::ULt, start, bound) == Some(true))
-                || edge_condition(f, edge).is_some_and(proves)
-                || self.conditions[bound].iter().any(|&c| proves(c) && self.cfg.dominates(c.block, edge.from))
-        })
-    }
-
-    /// The most times that the header can run before this limit ends the loop.
-    pub fn most_trips(&self, f: &Function, header: Block, limit: &Limit) -> Option<u128> {
-        if let Some(trips) = limit.constant_trips(f) {
-            return Some(trips);
-        }
-        let Counter { start, step, .. } = limit.counter;
-        let width = f[start].width;
-        let (from, to) = (self.on_entry(f, start, header)?, self.on_entry(f, limit.bound, header)?);
-        let bound = &f[limit.bound];
-        let distance = if bound.op == Op::Binary(BinOp::Add) && bound.args.contains(&start) {
-            let length = bound.args[usize::from(bound.args[0] == start)];
-            let multiple = f.as_int(length).or_else(|| f.as_binary_with_int(length, BinOp::Mul).map(|(_, k)| k));
-            let multiple = multiple.or_else(|| f.as_binary_with_int(length, BinOp::Shl).map(|(_, k)| 1 << k.min(64)));
-            let exact =
-                f.as_int(length).is_some() || f[length].facts.no_unsigned_wrap || step.unsigned_abs().is_power_of_two();
-            let lands = exact
-                && multiple.is_some_and(|k| k.is_multiple_of(step.unsigned_abs()))
-                && limit.offset % step == 0
-                && step > 0;
-            let length = (step.abs() == 1 || lands).then_some(self.on_entry(f, length, header)?.number())?;
-            let is_positive = self.starts_below(f, header, start, limit.bound);
-            length.intersect(Interval::new(1, mask(width) - 1, width)).filter(|_| is_positive).unwrap_or(length)
-        } else if step == 1
-            && from.base.is_none()
-            && to.base.is_none()
-            && self.starts_below(f, header, limit.counter.start, limit.bound)
-        {
-            Interval::between(1, (to.offset.max() as i128 - from.offset.bounds(false).0).max(1), width)
-        } else {
-            (step.abs() == 1 && from.base == to.base)
-                .then(|| to.offset.binary(BinOp::Sub, from.offset, Facts::default()))?
-        };
-        let left = distance.binary(BinOp::Sub, Interval::point(limit.offset as u128, width), Facts::default());
-        let left = if step > 0 { left } else { Interval::point(0, width).binary(BinOp::Sub, left, Facts::default()) };
-        (left.max() < mask(width)).then(|| left.max() / step.unsigned_abs() + 1)
-    }
-
-    /// A load from a table that cannot change yields one of its entries.
-    fn loaded(&self, f: &Function, load: Value, block: Block, symbols: &Symbols) -> Option<Range> {
-        let width = f[load].width;
-        let mut address = self.lookup(f, f[load].args[0], block, 0)?;
-        if let Some(&index) = f[load].args.get(1) {
-            let index = self.lookup(f, index, block, 0)?.number().extend(2, false);
-            address.offset = address.offset.binary(BinOp::Add, index, Facts::default());
-        }
-        let is_plain = matches!(f[load].op, Op::Load(access) if !access.volatile) && width <= Interval::MAX_WIDTH;
-        let table = address.base.and_then(|base| symbols[base].data());
-        let entries =
-            table.filter(|table| is_plain && !table.writable && table.relocations.is_empty()).and_then(|table| {
-                let step = alignment_of_offset(f, f[load].args[0], 3).filter(|_| f[load].args.len() == 1);
-                let windows = (0..).zip(table.bytes.windows(width.into()));
-                let possible =
-                    windows.filter(|&(at, _)| address.offset.contains(at) && step.is_none_or(|(m, r)| at % m == r));
-                let values =
-                    possible.map(|(_, bytes)| bytes.iter().rev().fold(0, |high, &low| high << 8 | u128::from(low)));
-                values.map(|value| Interval::point(value, width)).reduce(Interval::union)
-            });
-        let by_type = f[load].facts.at_most.map(|greatest| Interval::new(0, greatest.into(), width));
-        Some(entries.or(by_type).map_or(Range::full(width), Range::from))
-    }
-
-    fn computed(&self, f: &Function, value: Value, range_of: impl Fn(Value) -> Option<Range>) -> Option<Range> {
-        let inst = &f[value];
-        let width = inst.width;
-        let arg = |i: usize| range_of(inst.args[i]);
-        let number = match inst.op {
-            _ if width > Interval::MAX_WIDTH => Interval::full(width),
-            _ if inst.facts.is_boolean => Interval::new(0, 1, width),
-            Op::Binary(op) => return Some(self.binary(op, arg(0)?, arg(1)?, inst.facts)),
-            Op::Carry => Interval::new(0, 1, 1),
-            Op::Adc => [arg(1)?, arg(2)?]
-                .into_iter()
-                .fold(arg(0)?.number(), |sum, more| sum.binary(BinOp::Add, more.number(), Facts::default())),
-            Op::Rol => {
-                let doubled = arg(0)?.number().binary(BinOp::Shl, Interval::point(1, 1), Facts::default());
-                doubled.binary(BinOp::Add, arg(1)?.number(), Facts::default())
-            }
-            Op::Select => return self.selected(f, value, range_of),
-            Op::Compare(pred) => match self.outcome(pred, arg(0)?, arg(1)?) {
-                Some(holds) => Interval::point(holds.into(), 1),
-                None => Interval::new(0, 1, 1),
-            },
-            Op::ZExt | Op::SExt => arg(0)?.number().extend(width, inst.op == Op::SExt),
-            Op::Extract(offset) => {
-                let bits = Interval::point(u128::from(offset) * 8, 1);
-                let whole = arg(0)?.number();
-                if offset == 0 { whole } else { whole.binary(BinOp::LShr, bits, Facts::default()) }.truncate(width)
-            }
-            Op::Concat => {
-                let (mut low, mut high) = (0, 0);
-                for i in (0..inst.args.len()).rev() {
-                    let part = arg(i)?.number();
-                    (low, high) = (
-                        low << (8 * part.width) | part.bounds(false).0,
-                        high << (8 * part.width) | part.bounds(false).1,
-                    );
-                }
-                Interval::between(low, high, width)
-            }
-            _ => Interval::full(width),
-        };
-        Some(number.into())
-    }
-
-    fn selected(&self, f: &Function, select: Value, range_of: impl Fn(Value) -> Option<Range>) -> Option<Range> {
-        let args = &f[select].args;
-        let side = |value: Value, holds: bool| {
-            let range = range_of(value)?;
-            let (Op::Compare(pred), &[left, right]) = (f[args[0]].op, &f[args[0]].args[..]) else { return Some(range) };
-            let condition =
-                Condition { block: Function::ENTRY, pred: if holds { pred } else { pred.inverse() }, left, right };
-            Some(self.constrained(f, value, range, condition, &range_of))
-        };
-        Some(side(args[1], true)?.union(side(args[2], false)?))
-    }
-
-    fn binary(&self, op: BinOp, a: Range, b: Range, facts: Facts) -> Range {
-        let base = match (op, a.base, b.base) {
-            (BinOp::Add | BinOp::Sub, Some(base), None) | (BinOp::Add, None, Some(base)) => Some(base),
-            (BinOp::Sub, Some(_), Some(_)) if a.base == b.base => None,
-            _ => return a.number().binary(op, b.number(), facts).into(),
-        };
-        let mut offset = a.offset.binary(op, b.offset, Facts::default());
-        if facts.in_bounds
-            && let Some(&size) = base.and_then(|base| self.sizes.get(&base))
-        {
-            let whole = Interval::new(0, size.into(), 2);
-            offset = offset.intersect(whole).filter(|&inside| whole.covers(inside)).unwrap_or(whole);
-        }
-        Range { base, offset }
-    }
-
     /// Whether two values are ordered as their offsets are.
     pub fn are_comparable(&self, pred: Pred, a: Range, b: Range) -> bool {
         let inside = |range: Range| {
@@ -490,6 +315,28 @@ impl Ranges {
         Some(sharpen(value, stepped.map_or(range, |stepped| range.sharpened(stepped))))
     }
 
+    /// The edge that the branch of this edge's target is sure to take next. The target is not a loop's header.
+    pub fn way_after(&self, f: &Function, edge: EdgeRef) -> Option<usize> {
+        let Terminator::Branch(pred, operands, _) = f.blocks[edge.get(f).to].end else { return None };
+        let [left, right] = operands.map(|operand| edge.before(f, operand));
+        let passed = self.conditions[left].iter().copied().filter(|c| self.cfg.dominates(c.block, edge.from));
+        let is_fresh = operands.iter().any(|&v| self.homes[v] == edge.get(f).to && f[v].op != Op::Param);
+        let mut same = edge_condition(f, edge).into_iter().chain(passed).filter(|c| (c.left, c.right) == (left, right));
+        let repeated = same.find_map(|c| [pred, pred.inverse()].iter().position(|&own| own == c.pred && !is_fresh));
+        let [left, right] = operands.map(|operand| self.after_edge(f, operand, edge, 4));
+        repeated.or_else(|| self.outcome(pred, left?, right?).map(|holds| usize::from(!holds)))
+    }
+
+    fn after_edge(&self, f: &Function, value: Value, edge: EdgeRef, depth: u8) -> Option<Range> {
+        if self.homes[value] != edge.get(f).to || f[value].op == Op::Param {
+            return self.on_edge(f, edge.before(f, value), edge);
+        }
+        match depth > 0 && f[value].op.is_movable() {
+            true => self.computed(f, value, |arg| self.after_edge(f, arg, edge, depth - 1)),
+            false => self.known[value],
+        }
+    }
+
     /// Each `(other, gap)` for which a branch has shown that `value + gap <= other`, in the block or on its edge.
     pub fn orderings(
         &self,
@@ -523,22 +370,5 @@ fn inner_operand(f: &Function, value: Value) -> Option<Value> {
     match f[value].op {
         Op::ZExt | Op::SExt => Some(f[value].args[0]),
         _ => f.as_binary_with_int(value, BinOp::Add).map(|(inner, _)| inner),
-    }
-}
-
-/// `(m, r)` such that the value, less any symbol in it, leaves `r` when divided by the power of two `m`.
-pub fn alignment_of_offset(f: &Function, value: Value, depth: u8) -> Option<(u128, u128)> {
-    if let Some((_, offset)) = f.as_offset(value) {
-        return Some((1 << 16, offset));
-    }
-    if let Some((_, bits)) = f.as_binary_with_int(value, BinOp::Shl) {
-        return Some((1 << bits.min(7), 0));
-    }
-    let inst = &f[value];
-    let arg = |i: usize| alignment_of_offset(f, inst.args[i], depth.checked_sub(1)?);
-    match inst.op {
-        Op::ZExt => arg(0).filter(|&(m, _)| m <= 256),
-        Op::Binary(BinOp::Add) => arg(0).zip(arg(1)).map(|((m, r), (n, s))| (m.min(n), (r + s) % m.min(n))),
-        _ => None,
     }
 }

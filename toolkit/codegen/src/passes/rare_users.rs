@@ -1,0 +1,44 @@
+//! Computes a value anew for each of a few users that seldom run, such as the ways out of a loop.
+
+use std::collections::BTreeSet;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+use super::{HOT_RUNS, Scope};
+use crate::analysis::cfg::Cfg;
+use crate::ir::{Block, Function, Value};
+
+const MAX_COPIES: usize = 4;
+
+/// Edges into joins must have blocks of their own.
+pub fn copy_for_rare_users(scope: &Scope, f: &mut Function) {
+    let (cfg, runs) = (Cfg::new(f), scope.runs(f));
+    let mut users = SecondaryMap::<Value, BTreeSet<Block>>::new();
+    f.uses().for_each(|(block, value)| _ = users[value].insert(block));
+    let mut copies = SecondaryMap::<Block, FxHashMap<Value, Value>>::new();
+    for (home, value) in f.insts().collect::<Vec<_>>().into_iter().rev() {
+        let blocks = users[value].clone();
+        if !f[value].op.is_movable() || runs[home] < HOT_RUNS || !(1..=MAX_COPIES).contains(&blocks.len()) {
+            continue;
+        }
+        if blocks.iter().map(|&block| runs[block]).sum::<f32>() < runs[home] / 2.0 {
+            let inst = f[value].clone();
+            for &block in &blocks {
+                let copy = f.values.push(inst.clone());
+                f.blocks[block].insts.insert(0, copy);
+                copies[block].insert(value, copy);
+            }
+            f.blocks[home].insts.retain(|&other| other != value);
+            let is_user = |user: Value, arg: Value| f[user].args.contains(&arg);
+            for &arg in &inst.args {
+                let data = &f.blocks[home];
+                if !data.insts.iter().any(|&user| is_user(user, arg)) && data.end.uses().all(|used| used != arg) {
+                    users[arg].remove(&home);
+                }
+                users[arg].extend(&blocks);
+            }
+        }
+    }
+    cfg.order.iter().for_each(|&block| f.rename_uses(block, &copies[block]));
+}
