@@ -13,7 +13,7 @@ impl Generator {
             Self::inside_window,
             Self::sum_of_bytes,
             Self::appending_loop,
-            Self::variable_loop,
+            Self::slice_loop,
             Self::use_cell,
         ];
         let kind = self.pick(&kinds);
@@ -122,6 +122,34 @@ impl Generator {
             g.print(&low);
         };
         self.when(edges, low);
+    }
+
+    /// Walks a slice that is short on all trips but one, though nothing shows that.
+    fn slice_loop(&mut self) {
+        let (stride, long) = (self.pick(&[1, 1, 2]), self.pick(&[127, 128, 129, 255, 256, 257]));
+        let Some(array) = self.pointer_with(long * stride, false).filter(|_| self.trips_left >= 8) else { return };
+        let (trip, short) = (self.fixed[self.fixed.len() - 1].clone(), self.below(8, 2, 0));
+        let (is_first, zero) = (self.emit(1, format!("eq {trip} 0:1")), self.emit(1, "load.volatile zero+0"));
+        let (length, doubt) =
+            (self.emit(2, format!("select {is_first} {long}:2 {short}")), self.emit(2, format!("concat 0:1 {zero}")));
+        let length = self.binary("xor", &length, &doubt);
+        let edges = self.branch("ne", &length, &int(0, 2));
+        self.when(edges, |g| {
+            let (bytes, by_index) = (g.emit(2, format!("mul {length} {stride}:2 !nuw !nsw")), g.rng.bool());
+            let end = g.emit(2, format!("add {} {bytes} !inbounds", array.address));
+            let (start, step, bound) =
+                if by_index { (int(0, 2), 1, length) } else { (array.address.clone(), stride as i32, end) };
+            let test = Test { pred: "ne", bound, swapped: false, place: Place::AfterStep };
+            let nesting = std::mem::replace(&mut g.nesting, u8::MAX);
+            g.repeat(&[Counter { start, step, facts: "" }], &test, 1, |g, now| match by_index {
+                true => {
+                    let element = g.element(&array, &now[0], long, stride);
+                    g.access(&element);
+                }
+                false => g.access(&Pointer { address: now[0].clone(), room: stride, ..array }),
+            });
+            g.nesting = nesting;
+        });
     }
 
     /// Uses an array at an index that some trips move on, as a filter does its output.
