@@ -151,6 +151,9 @@ impl Interval {
         let count = |bits: i128| bits.min(127) as u32;
         match op {
             BinOp::Add | BinOp::Sub | BinOp::Mul | BinOp::Shl => self.arithmetic(op, other, facts),
+            BinOp::And if let Some(dropped) = other.as_point().and_then(|k| self.dropped_by_mask(k)) => {
+                Self { start: self.start - dropped, ..self }
+            }
             BinOp::And => between(0, high.min(other_high)),
             BinOp::Or => between(low.max(other_low), ones.min(high + other_high)),
             BinOp::Xor => match other.as_point() {
@@ -178,6 +181,13 @@ impl Interval {
                 }
             }
         }
+    }
+
+    /// What a mask of low bits takes from every member, if that is the same for all.
+    pub fn dropped_by_mask(self, k: u128) -> Option<u128> {
+        let (low, high) = self.bounds(false);
+        let [low, high] = [low, high].map(|end| end as u128 & !k);
+        (k & k.wrapping_add(1) == 0 && low == high && !self.is_full()).then_some(low)
     }
 
     /// Works the result out exactly for the signed and the unsigned reading, and keeps what all readings allow.

@@ -15,5 +15,6 @@ pub mod multiples;
 pub mod order;
 pub mod ranges;
 pub mod sets;
+pub mod stops;
 pub mod summaries;
 pub mod work;

@@ -114,6 +114,8 @@ pub struct BlockData {
     pub source: Source,
     /// The source says that this block seldom runs.
     pub unlikely: bool,
+    /// It is there to be a loop's only way in, even if it is empty.
+    pub joins_entries: bool,
     /// For a loop's header: how often it is expected to run for each entry, where the code does not show that.
     pub trips: Option<u16>,
 }

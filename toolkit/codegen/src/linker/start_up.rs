@@ -22,9 +22,6 @@ pub fn set_up_memory(
 ) -> String {
     let is_in_ram = input.options.platform.separate_ram().is_none();
     let mut text = start::set_memory(ZEROS, None, zeroed.size.min(0xFFFF) as u16, is_in_ram);
-    if !is_in_ram {
-        text += &start::set_memory(DATA, Some(INITIAL_VALUES), initialised.size.min(0xFFFF) as u16, false);
-    }
     let variables = input.used.iter().filter(|&&symbol| !runtime::is_scratch(&program.symbols, symbol));
     let in_page = variables.filter_map(|&symbol| Some((zero_page[symbol]?, program.symbols[symbol].data()?)));
     let in_page: Vec<_> = in_page.filter(|(_, data)| data.section != Section::ZeroPageNoInit).collect();
@@ -34,6 +31,12 @@ pub fn set_up_memory(
         .map(|(at, _)| at);
     if let Some((first, last)) = zeros.clone().min().zip(zeros.max()) {
         text += &start::set_memory(&first.to_string(), None, last + 1 - first, is_in_ram);
+    }
+    if !text.is_empty() {
+        text.insert_str(0, "lda #0\n");
+    }
+    if !is_in_ram {
+        text += &start::set_memory(DATA, Some(INITIAL_VALUES), initialised.size.min(0xFFFF) as u16, false);
     }
     for (start, data) in in_page {
         for (at, byte) in (start..).zip(&data.bytes).filter(|&(_, &byte)| byte != 0) {

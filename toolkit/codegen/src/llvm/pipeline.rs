@@ -36,7 +36,7 @@ pub fn optimise(module: &Module, goal: Goal, keep: impl Fn(&str) -> bool) -> Res
     for function in module.functions().filter(|&function| demangled(function).starts_with("core::slice::index::")) {
         function.set_attribute("function-inline-threshold", RANGE_INLINE_THRESHOLD);
     }
-    for (round, passes) in passes().iter().enumerate() {
+    for (round, passes) in passes(goal).iter().enumerate() {
         if goal == Goal::Size && round > 0 {
             keep_large_functions(module, round > 1);
         }
@@ -46,19 +46,21 @@ pub fn optimise(module: &Module, goal: Goal, keep: impl Fn(&str) -> bool) -> Res
 }
 
 /// A first tidying, then rounds that each inline.
-fn passes() -> [String; 3] {
+fn passes(goal: Goal) -> [String; 3] {
     let cfg = "simplifycfg<no-speculate-blocks>";
     let combine = "instcombine<no-verify-fixpoint>";
     let licm = "licm<no-allowspeculation>";
+    let unroll = if goal == Goal::Size { "" } else { ",loop-unroll-full" };
     let function = format!(
         "sroa,early-cse<memssa>,jump-threading,correlated-propagation,{cfg},{combine},reassociate,\
-         loop-mssa(loop-simplifycfg,{licm},loop-rotate),{combine},loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),\
+         loop-mssa(loop-simplifycfg,{licm},loop-rotate),{combine},loop(loop-idiom,indvars,loop-deletion{unroll}),\
          loop-mssa({licm},simple-loop-unswitch),constraint-elimination,sroa,gvn,sccp,bdce,{combine},\
          jump-threading,correlated-propagation,adce,memcpyopt,dse,{cfg},{combine}"
     );
     let inline = format!("cgscc(devirt<4>(inline,function-attrs,argpromotion,function({function})))");
     let prune = "ipsccp,globalopt,deadargelim,globaldce";
-    let first = format!("globaldce,always-inline,function(lower-expect,sroa,early-cse,{cfg}),{prune}");
+    // Once its variables are values, a loop with a `continue` would be made two nested loops.
+    let first = format!("globaldce,always-inline,function(lower-expect,loop-simplify,sroa,early-cse,{cfg}),{prune}");
     // The second round removes the panic messages that the first showed nobody reads.
     let last = format!(
         "{inline},{prune},constmerge,\

@@ -246,12 +246,16 @@ impl Known {
         self.carry.map(|set| if set { Bcs } else { Bcc }).or(self.holds)
     }
 
-    /// The code sets the carry for a sum with a number, and the carry as it stands would do for a number one less.
-    fn can_absorb(&self, instrs: &[Instr]) -> bool {
-        let [flag, sum, ..] = instrs else { return false };
-        matches!((flag.mnemonic, sum.mnemonic, self.carry), (Clc, Adc, Some(true)) | (Sec, Sbc, Some(false)))
-            && sum.mode == Mode::Immediate
-            && sum.operand.as_number().is_some_and(|number| number & 0x7F != 0)
+    /// Where the code sets the carry for a sum with a number, the change to that number with which the carry as it
+    /// stands would do.
+    fn absorbed(&self, instrs: &[Instr]) -> Option<u16> {
+        let [flag, sum @ Instr { mode: Mode::Immediate, .. }, ..] = instrs else { return None };
+        let low_bits = sum.operand.as_number()? & 0x7F;
+        match (flag.mnemonic, sum.mnemonic, self.carry?) {
+            (Clc, Adc, true) | (Sec, Sbc, false) if low_bits != 0 => Some(u16::MAX),
+            (Sec, Adc, false) | (Clc, Sbc, true) if low_bits != 0x7F => Some(1),
+            _ => None,
+        }
     }
 
     /// A cheaper instruction with the same effect on what is live; `Some(None)` if none is needed at all.
@@ -358,13 +362,14 @@ fn use_what_is_known(graph: &mut Graph, slots: &[Symbol], symbols: &Symbols, kee
         }
         let old = std::mem::take(&mut graph.nodes[label].instrs);
         let new = &mut graph.nodes[label].instrs;
-        let mut is_one_less = false;
+        let mut change = None;
         for (index, instr) in old.iter().enumerate() {
             let mut improved = known.improved(instr, live[index]).filter(|_| !is_skippable(&old, index));
-            if std::mem::take(&mut is_one_less) {
-                improved = Some(Some(Instr { operand: instr.operand.plus(u16::MAX), ..*instr }));
-            } else if improved.is_none() && !is_skippable(&old, index) && known.can_absorb(&old[index..]) {
-                (improved, is_one_less) = (Some(None), true);
+            if let Some(change) = change.take() {
+                improved = Some(Some(Instr { operand: instr.operand.plus(change), ..*instr }));
+            } else if improved.is_none() && !is_skippable(&old, index) {
+                change = known.absorbed(&old[index..]);
+                improved = change.map(|_| None);
             }
             changed |= improved.is_some();
             if let Some(instr) = improved.unwrap_or(Some(*instr)) {

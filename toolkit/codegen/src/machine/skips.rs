@@ -2,7 +2,7 @@
 
 use super::{End, Graph, Mnemonic, Mode, Node};
 
-const BUSY_RUNS: f64 = 100.0;
+const BUSY_RUNS: f64 = 20.0;
 
 pub fn open_skips(graph: &mut Graph) {
     for label in graph.reachable().into_iter().filter(|&label| graph.nodes[label].runs >= BUSY_RUNS).collect::<Vec<_>>()

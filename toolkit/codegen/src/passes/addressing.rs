@@ -26,7 +26,13 @@ pub fn choose_addressing(scope: &mut Scope, f: &mut Function) {
     let checked = ends.filter(|end| end.edges().iter().any(|edge| doomed[edge.to])).flat_map(|end| end.operands());
     let stepped =
         checked.filter(|&&sum| kept[sum]).filter_map(|&sum| old.as_binary_with_int(sum, BinOp::Add)).collect();
-    let mut chooser = Chooser { old: &old, ranges, offsets: FxHashMap::default(), stepped };
+    let mut chooser = Chooser {
+        old: &old,
+        ranges,
+        offsets: FxHashMap::default(),
+        stepped,
+        is_for_size: scope.options.goal == Goal::Size,
+    };
     for (block, value) in old.insts().filter(|&(_, value)| matches!(old[value].op, Op::Load(_) | Op::Store(_))) {
         let sum = chooser.sum(old.address_of(value)[0], block);
         chooser.offsets.entry(Linear { offset: 0, ..sum }).or_default().insert(sum.offset as i16);
@@ -75,6 +81,7 @@ struct Chooser<'a> {
     offsets: FxHashMap<Linear, BTreeSet<i16>>,
     /// Each `x + k` that is checked and then takes the place of `x`, such as a stack pointer. It is the cheaper index.
     stepped: BTreeSet<(Value, u128)>,
+    is_for_size: bool,
 }
 
 impl Chooser<'_> {
@@ -138,6 +145,12 @@ impl Chooser<'_> {
                 indices.terms.push(index);
                 // Adding to the index is quicker than adding to the pointer.
                 let mut room = 0x100 - u128::from(width) - self.range(index, block).max();
+                // Neighbours can share one pointer, at two cycles for each step between them.
+                let shares = |&&other: &&i16| self.is_for_size && u128::from(own.abs_diff(other)) <= room.min(2);
+                if let Some(&lowest) = offsets.range(..own).find(shares) {
+                    indices.offset = own.abs_diff(lowest).into();
+                    (sum.offset, room) = ((lowest as u16).into(), room - indices.offset);
+                }
                 while let Some(position) =
                     sum.terms.iter().rposition(|&term| !is_invariant(term) && self.range(term, block).max() <= room)
                 {

@@ -4,6 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::rows::MAX_ROWS;
 use super::{HOT_RUNS, Scope};
 use crate::analysis::cfg::Cfg;
 use crate::ir::{
@@ -37,10 +38,15 @@ pub fn expand_arithmetic(scope: &mut Scope, f: &mut Function) {
     let greatest_count =
         |(block, value): (Block, Value)| (value, ranges.at(&old, old[value].args[1], block).number().max());
     let counts: FxHashMap<_, _> = old.insts().filter(is_shifted_constant).map(greatest_count).collect();
+    // They share one table of squares.
+    let is_general =
+        |&(_, value): &(Block, Value)| old[value].op == Op::Binary(BinOp::Mul) && !old.is_constant(old[value].args[1]);
+    let multiplies = old.insts().filter(is_general).map(|(block, _)| runs[block]).sum::<f32>();
     let mut divisions = FxHashMap::<_, (Block, [Value; 2])>::default();
     rewrite(f, |b, block, value| {
         let (Op::Binary(op), &[x, y]) = (b.f[value].op, &b.f[value].args[..]) else { return None };
-        let mut expander = Expander { b, program: scope.program, runs: runs[block], byte_price: scope.byte_price };
+        let mut expander =
+            Expander { b, program: scope.program, runs: runs[block], multiplies, byte_price: scope.byte_price };
         match op {
             BinOp::Mul => {
                 let looked_up = factors.get(&value).and_then(|&greatest| expander.multiply_by_table(x, y, greatest));
@@ -75,6 +81,8 @@ struct Expander<'a, 'f> {
     program: &'a mut Program,
     /// How often the code is expected to run.
     runs: f32,
+    /// The same for all the function's multiplies together.
+    multiplies: f32,
     byte_price: f32,
 }
 
@@ -125,9 +133,10 @@ impl Expander<'_, '_> {
         factors.sort_by_key(|&(value, _)| self.b.width(value));
         let [short, long] = factors.map(|(value, _)| self.b.width(value));
         let product_width = width.min(short + long);
-        let has_tables = self.runs >= BUSY_RUNS
-            && short.saturating_mul(long) <= 8
-            && self.pays(80.0 * f32::from(short * long), TABLE_BYTES);
+        let alike = if self.runs >= HOT_RUNS { self.multiplies.max(self.runs) } else { self.runs };
+        let saved = alike * 80.0 * f32::from(short) * f32::from(long);
+        let has_tables =
+            alike >= BUSY_RUNS && short.saturating_mul(long) <= 8 && saved >= TABLE_BYTES * self.byte_price;
         if x == y && has_tables && short == 2 && width > 2 {
             let (factor, is_signed) = factors[0];
             let negative = if is_signed { self.b.compare_int(Pred::SLt, factor, 0) } else { self.b.int(0, 1) };
@@ -164,7 +173,7 @@ impl Expander<'_, '_> {
     /// A row number times a row's length, say. Every such product shares one table for each byte.
     fn multiply_by_table(&mut self, x: Value, y: Value, greatest: u128) -> Option<Value> {
         let (k, width) = (self.b.f.as_int(y)?, self.b.width(x));
-        if width != 2 || greatest >= if self.runs >= HOT_RUNS { 64 } else { 32 } {
+        if width != 2 || greatest >= if self.runs >= HOT_RUNS { MAX_ROWS } else { MAX_ROWS / 2 } {
             return None;
         }
         let index = self.b.resize(x, 1);
@@ -223,6 +232,14 @@ impl Expander<'_, '_> {
 
     fn divide_signed(&mut self, x: Value, y: Value) -> [Value; 2] {
         let width = self.b.width(x);
+        // LLVM makes `x - x / 4` into `x + x / -4`.
+        if let Some(k @ ..-1) =
+            self.b.f.as_int(y).map(|k| sign_extend(k, width)).filter(|&k| k.unsigned_abs() <= mask(width) / 2)
+        {
+            let magnitude = self.b.int(k.unsigned_abs(), width);
+            let [quotient, remainder] = self.divide_signed(x, magnitude);
+            return [self.b.negate(quotient), remainder];
+        }
         let x_negative = self.b.compare_int(Pred::SLt, x, 0);
         if let Some(k) = self.b.f.as_int(y).filter(|&k| k.is_power_of_two() && sign_extend(k, width) > 0) {
             // A shift rounds down, but division rounds towards zero.

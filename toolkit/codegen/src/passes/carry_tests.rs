@@ -3,6 +3,7 @@
 //! Checksums, random generators and bit unpackers do the one, and a bounds check on a sum of bytes the other.
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
 use super::Scope;
 use crate::analysis::cfg::Cfg;
@@ -12,8 +13,28 @@ pub fn use_carries(_: &mut Scope, f: &mut Function) {
     let (cfg, uses) = (Cfg::new(f), f.use_counts());
     for &block in &cfg.order {
         pass_carries_on(f, &uses, block);
+        add_carries_directly(f, &uses, block);
         share_shifts(f, block);
         _ = branch_on_high_byte(f, &uses, block).or_else(|| branch_on_shifted_bit(f, &cfg, block));
+    }
+    f.resolve_aliases();
+    share_sums(f, &cfg);
+}
+
+/// The low byte of a wide sum also serves where only that byte is worked out, as for an index that has been checked.
+fn share_sums(f: &mut Function, cfg: &Cfg) {
+    let mut links = FxHashMap::default();
+    for (block, value) in f.insts().collect::<Vec<_>>() {
+        match (f[value].op, &f[value].args[..]) {
+            (Op::Adc, &[a, b, carry]) if f.as_int(carry) == Some(0) && !f.is_constant(b) => {
+                links.insert([a.min(b), a.max(b)], (block, value));
+            }
+            (Op::Binary(BinOp::Add), &[a, b]) => {
+                let earlier = links.get(&[a.min(b), a.max(b)]).filter(|&&(home, _)| cfg.dominates(home, block));
+                earlier.inspect(|&&(_, link)| f.replace(value, link));
+            }
+            _ => {}
+        }
     }
     f.resolve_aliases();
 }
@@ -46,6 +67,20 @@ fn pass_carries_on(f: &mut Function, uses: &SecondaryMap<Value, u32>, block: Blo
             remove(f, block, &[high, shift, out]);
             f.replace(out, carry);
             f.blocks[block].insts.clone().into_iter().for_each(|value| f.resolve_args(value));
+        }
+    }
+}
+
+/// A carry that is made a number only to start the next sum can be that sum's carry.
+fn add_carries_directly(f: &mut Function, uses: &SecondaryMap<Value, u32>, block: Block) {
+    for (position, sum) in f.blocks[block].insts.clone().into_iter().enumerate().rev() {
+        let (Op::Adc, &[a, b, zero]) = (f[sum].op, &f[sum].args[..]) else { continue };
+        let Some(last) = last_link(f, block, position).filter(|last| [a, b].contains(last)) else { continue };
+        if let Some(carry) = spelt_carry(f, last).filter(|_| f[last].op == Op::Adc && uses[last] == 1)
+            && f.as_int(zero) == Some(0)
+        {
+            f.values[sum].args = [if last == a { b } else { a }, zero, carry][..].into();
+            return remove(f, block, &[last]);
         }
     }
 }

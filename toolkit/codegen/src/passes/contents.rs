@@ -8,6 +8,7 @@ use crate::Options;
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::escape::{Escape, Site, Uses};
 use crate::analysis::ranges::{Ranges, Summaries};
+use crate::analysis::stops::Stops;
 use crate::ir::{BinOp, Function, Op, Program, Symbol, Symbols, Value, mask, rewrite};
 
 /// Each round drops the guesses that the others' failure has spoilt.
@@ -138,6 +139,8 @@ impl<'a> Cells<'a> {
         let mut limits = Vec::new();
         for name in self.uses.functions().collect::<BTreeSet<_>>() {
             let f = &program.functions[&name];
+            let mut stops = Stops::new(f);
+            limits.extend(loads.iter().filter(|load| load.0 == name).filter_map(|load| stops.of(load.1)));
             for block in f.reverse_postorder() {
                 if let &[tested, bound] = f.blocks[block].end.operands() {
                     limits.extend(f.as_int(bound).filter(|_| is_loaded(name, f, tested)));

@@ -2,9 +2,15 @@
 //!
 //! LLVM makes such parameters to save an instruction. Here each costs a slot, and hides how the two are related.
 
+use std::collections::BTreeMap;
+
 use super::Scope;
-use crate::analysis::cfg::Cfg;
-use crate::ir::{BinOp, Facts, Function, Op, Value, prepend};
+use crate::analysis::cfg::{Cfg, EdgeRef};
+use crate::analysis::induction;
+use crate::ir::{BinOp, Block, Facts, Function, Op, Symbol, Value, prepend};
+
+/// Every three of them are tried.
+const MAX_WORDS: usize = 8;
 
 pub fn derive_params(_: &mut Scope, f: &mut Function) {
     let cfg = Cfg::new(f);
@@ -27,6 +33,54 @@ pub fn derive_params(_: &mut Scope, f: &mut Function) {
         }
     }
     f.resolve_aliases();
+    cfg.order.iter().filter(|&&block| cfg.is_header(block)).for_each(|&header| derive_end(f, &cfg, header));
+    f.resolve_aliases();
+}
+
+/// A loop that takes pieces off a slice carries its start, its length and its end.
+fn derive_end(f: &mut Function, cfg: &Cfg, header: Block) {
+    let (params, counters) = (f.blocks[header].params.clone(), induction::counters(f, cfg, header));
+    let is_word = |&index: &usize| f[params[index]].width == 2 && counters.iter().all(|counter| counter.index != index);
+    let words: Vec<_> = (0..params.len()).filter(is_word).take(MAX_WORDS).collect();
+    let adds_up = |&[end, start, length]: &[usize; 3]| {
+        let holds = |edge: &EdgeRef| {
+            let mut terms = BTreeMap::new();
+            [(end, -1), (start, 1), (length, 1)]
+                .iter()
+                .for_each(|&(i, sign)| add_terms(f, edge.get(f).args[i], sign, 3, &mut terms));
+            terms.values().all(|&factor| factor as u16 == 0)
+        };
+        start < length && end != start && end != length && cfg.preds[header].iter().all(holds)
+    };
+    let mut triples = words
+        .iter()
+        .flat_map(|&a| words.iter().flat_map(|&b| words.iter().map(move |&c| [a, b, c])).collect::<Vec<_>>());
+    if let Some([end, start, length]) = triples.find(adds_up) {
+        let sum = prepend(f, header, |b| b.push(Op::Binary(BinOp::Add), 2, &[params[start], params[length]]));
+        f.replace_param(header, end, sum);
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Term {
+    One,
+    Symbol(Symbol),
+    Value(Value),
+}
+
+fn add_terms(f: &Function, value: Value, sign: i32, depth: u8, terms: &mut BTreeMap<Term, i32>) {
+    let value = f.resolve(value);
+    match (f[value].op, f.as_offset(value)) {
+        (_, Some((symbol, offset))) => {
+            *terms.entry(Term::One).or_default() += sign * offset as i32;
+            symbol.inspect(|&symbol| *terms.entry(Term::Symbol(symbol)).or_default() += sign);
+        }
+        (Op::Binary(op @ (BinOp::Add | BinOp::Sub)), _) if depth > 0 => {
+            add_terms(f, f[value].args[0], sign, depth - 1, terms);
+            add_terms(f, f[value].args[1], if op == BinOp::Add { sign } else { -sign }, depth - 1, terms);
+        }
+        _ => *terms.entry(Term::Value(value)).or_default() += sign,
+    }
 }
 
 struct Derivation {

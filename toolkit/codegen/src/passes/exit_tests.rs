@@ -1,5 +1,9 @@
 //! Puts loops' exit tests in their cheapest form.
 
+use std::collections::BTreeSet;
+
+use cranelift_entity::SecondaryMap;
+
 use super::loops::{add_counter, set_test};
 use super::{HOT_RUNS, Scope};
 use crate::Goal;
@@ -7,7 +11,7 @@ use crate::analysis::cfg::Cfg;
 use crate::analysis::induction::{self, Limit};
 use crate::analysis::interval::Interval;
 use crate::analysis::ranges::Ranges;
-use crate::ir::{BinOp, Builder, Function, Op, Pred, Terminator};
+use crate::ir::{BinOp, Block, Builder, Function, Op, Pred, Terminator, Value};
 
 /// LLVM makes a loop of two trips pass constants round, and test a flag. This makes them counters again.
 pub fn count_two_trips(_: &mut Scope, f: &mut Function) {
@@ -157,6 +161,28 @@ pub fn test_for_below(scope: &mut Scope, f: &mut Function) {
     }
 }
 
+/// A loop that has met its bound leaves its counter there, so the value from before the last step need not be kept.
+pub fn pass_bounds_out(_: &mut Scope, f: &mut Function) {
+    let (cfg, homes) = (Cfg::new(f), f.homes());
+    let mut users = SecondaryMap::<Value, BTreeSet<Block>>::new();
+    f.uses().filter(|&(_, value)| f[value].op == Op::Param).for_each(|(block, value)| _ = users[value].insert(block));
+    let headers = cfg.order.iter().filter(|&&block| cfg.is_header(block));
+    let limits: Vec<_> = headers.flat_map(|&header| induction::limits(f, &cfg, &homes, header)).collect();
+    for Limit { counter, offset, bound, test } in limits.into_iter().filter(|limit| limit.offset != 0) {
+        let Terminator::Branch(pred, _, edges) = &f.blocks[test].end else { continue };
+        let index = usize::from(*pred == Pred::Ne);
+        let to = edges[index].to;
+        let later = users[counter.param].iter().filter(|&&block| cfg.preds[to].len() == 1 && cfg.dominates(to, block));
+        let later: Vec<_> = later.copied().collect();
+        if f[bound].width == 1 && (edges[index].args.contains(&counter.param) || !later.is_empty()) {
+            let exit = f.split_edge(test, index);
+            let last = Builder::new(f, exit).binary_int(BinOp::Sub, bound, offset as u128);
+            let renamed = [(counter.param, last)].into_iter().collect();
+            later.into_iter().chain([exit]).for_each(|block| f.rename_uses(block, &renamed));
+        }
+    }
+}
+
 /// Tests the value that the next trip starts with, so that the old one need not be kept; and counts down to zero
 /// where nothing else reads the counter.
 pub fn rewrite_tests(scope: &mut Scope, f: &mut Function) {
@@ -202,6 +228,23 @@ pub fn rewrite_tests(scope: &mut Scope, f: &mut Function) {
                 );
                 set_test(f, test, [next, bound]);
             }
+        }
+    }
+}
+
+/// Where a word cannot pass the number that it is tested for, asking whether it is below takes one branch, not two.
+pub fn order_wide_tests(scope: &mut Scope, f: &mut Function) {
+    let old = f.clone();
+    let ranges = std::cell::LazyCell::new(|| scope.ranges(&old));
+    for block in old.reverse_postorder().into_iter().filter(|_| scope.options.goal == Goal::Size) {
+        if let Terminator::Branch(pred @ (Pred::Eq | Pred::Ne), [tested, bound], _) = &mut f.blocks[block].end
+            && old[*bound].width == 2
+            && old.is_constant(*bound)
+            && let [tested, bound] = [*tested, *bound].map(|value| ranges.at(&old, value, block))
+            && ranges.are_comparable(Pred::ULt, tested, bound)
+            && tested.offset.max() == bound.offset.start
+        {
+            *pred = if *pred == Pred::Ne { Pred::ULt } else { Pred::UGe };
         }
     }
 }

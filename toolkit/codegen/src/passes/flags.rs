@@ -36,8 +36,17 @@ pub fn branch_on_flags(_: &mut Scope, f: &mut Function) {
     });
 }
 
-/// `x op flag` as a choice, if `flag` is a comparison that has been widened or shifted for this alone.
+/// `x op flag` as a choice, if `flag` is a comparison that has been made a number for this alone.
 fn choose(b: &mut Builder, uses: &SecondaryMap<Value, u32>, op: BinOp, x: Value, flag: Value) -> Option<Value> {
+    if let (Op::Select, &[test, yes, no]) = (b.f[flag].op, &b.f[flag].args[..])
+        && matches!(op, BinOp::Add | BinOp::Sub | BinOp::Or | BinOp::Xor)
+        && uses[flag] == 1
+        && !b.f.is_constant(x)
+        && [yes, no].iter().any(|&arm| b.f.as_int(arm) == Some(0))
+    {
+        let [yes, no] = [yes, no].map(|arm| b.binary(op, x, arm));
+        return Some(b.select(test, yes, no));
+    }
     let (shifted, bits) = b.f.as_binary_with_int(flag, BinOp::Shl).unwrap_or((flag, 0));
     let test = if b.f[shifted].op == Op::ZExt { b.f[shifted].args[0] } else { shifted };
     let is_private = [flag, shifted].iter().all(|&step| step == test || uses[step] == 1);

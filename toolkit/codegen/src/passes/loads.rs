@@ -33,7 +33,7 @@ pub fn load_where_used(scope: &mut Scope, f: &mut Function) {
     let is_carried = f.carried();
     let mut copies = SecondaryMap::<Block, FxHashMap<Value, Value>>::new();
     for (home, load) in f.insts().collect::<Vec<_>>().into_iter().rev() {
-        let others: Vec<_> = users[load].iter().copied().filter(|&block| block != home).collect();
+        let mut others: Vec<_> = users[load].iter().copied().filter(|&block| block != home).collect();
         // An edge needs the value in a slot anyway.
         if others.is_empty()
             || is_carried[load] && users[load].len() > 1
@@ -43,7 +43,12 @@ pub fn load_where_used(scope: &mut Scope, f: &mut Function) {
         }
         // What the branch tests is still in a register in the blocks after it.
         if f[load].args.len() > 1 && f.blocks[home].end.operands().contains(&load) {
-            continue;
+            // Of two that are compared only one can be, so a search loads them again on its way out.
+            let is_load = |&value: &Value| matches!(f[value].op, Op::Load(_)) && f.blocks[home].insts.contains(&value);
+            others.retain(|&block| cfg.loops_left(home, block).next().is_some());
+            if others.is_empty() || !f.blocks[home].end.operands().iter().all(is_load) {
+                continue;
+            }
         }
         // A pointer needs a slot too, and a loop has better uses for its index registers.
         let is_in_loop = |&block: &Block| cfg.header[block].is_some_and(|header| !cfg.is_in_loop(home, header));

@@ -10,7 +10,7 @@ use super::simplify::simplify;
 use super::{HOT_RUNS, Scope};
 use crate::analysis::cfg::Cfg;
 use crate::analysis::induction::{self, Counter, Limit};
-use crate::ir::{BinOp, Block, Builder, Function, Op, Terminator, Value, prepend};
+use crate::ir::{BinOp, Block, Builder, Function, Op, Pred, Terminator, Value, prepend};
 
 pub fn rewrite_counters(scope: &mut Scope, f: &mut Function) {
     let old = f.clone();
@@ -23,12 +23,16 @@ pub fn rewrite_counters(scope: &mut Scope, f: &mut Function) {
         for counter in induction::counters(&old, cfg, header) {
             let own: Vec<_> = limits.iter().filter(|limit| limit.counter.param == counter.param).collect();
             let fits = |trips: u128| counter.step > 0 && (trips - 1).saturating_mul(counter.step as u128) <= 0xFF;
+            let Some(most) = limits.iter().filter_map(trips).min().filter(|&most| fits(most)) else { continue };
+            let own_way = |limit: &&Limit| match trips(limit).is_some_and(fits) {
+                true => Some(Reach::Near),
+                false => (counter.step == 1 && most < 0x100 && (0..=1).contains(&limit.offset)).then_some(Reach::Far),
+            };
             if old[counter.param].width == 2
-                && limits.iter().filter_map(trips).min().is_some_and(fits)
-                && own.iter().all(|limit| trips(limit).is_some_and(fits))
+                && let Some(reaches) = own.iter().map(own_way).collect::<Option<Vec<_>>>()
                 && users.only_addresses(&old, cfg, header, counter.param, &own)
             {
-                index_from_start(f, cfg, header, counter, &own);
+                index_from_start(f, cfg, header, counter, &own, &reaches);
             }
         }
     }
@@ -66,8 +70,23 @@ fn derive_unread_counters(scope: &Scope, f: &mut Function) -> bool {
     any
 }
 
+/// Whether a counter's bound is sure to lie within a byte of its start.
+#[derive(PartialEq)]
+enum Reach {
+    Near,
+    /// If it does not, another test ends the loop first, as in `take(n)`.
+    Far,
+}
+
 /// Replaces a wide counter with its start plus a byte.
-fn index_from_start(f: &mut Function, cfg: &Cfg, header: Block, counter: Counter, limits: &[&Limit]) {
+fn index_from_start(
+    f: &mut Function,
+    cfg: &Cfg,
+    header: Block,
+    counter: Counter,
+    limits: &[&Limit],
+    reaches: &[Reach],
+) {
     let trips: Vec<_> = limits.iter().map(|limit| limit.constant_trips(f)).collect();
     let zero = f.int(0, 1);
     let index = add_counter(f, cfg, header, zero, counter.step);
@@ -76,14 +95,19 @@ fn index_from_start(f: &mut Function, cfg: &Cfg, header: Block, counter: Counter
         b.push(Op::Binary(BinOp::Add), 2, &[counter.start, wide])
     });
     f.replace_param(header, counter.index, sum);
-    for (limit, trips) in limits.iter().zip(trips) {
-        let mut b = Builder::new(f, limit.test);
+    for ((limit, trips), reach) in limits.iter().zip(trips).zip(reaches) {
+        let mut b = Builder::new(f, if *reach == Reach::Far { cfg.dominator[header] } else { limit.test });
         let (bound, start) = (b.f.resolve(limit.bound), b.f.resolve(counter.start));
         let distance = match trips {
             Some(trips) => b.int(((trips as i128 - 1) * counter.step + limit.offset) as u128, 2),
             None => b.binary(BinOp::Sub, bound, start),
         };
-        let operands = [b.binary_int(BinOp::Add, index, limit.offset as u128), b.resize(distance, 1)];
+        let mut stop = b.resize(distance, 1);
+        if *reach == Reach::Far {
+            let (is_near, never) = (b.compare_int(Pred::ULt, distance, 0x100), b.int((limit.offset - 1) as u128, 1));
+            stop = b.select(is_near, stop, never);
+        }
+        let operands = [Builder::new(f, limit.test).binary_int(BinOp::Add, index, limit.offset as u128), stop];
         set_test(f, limit.test, operands);
     }
 }

@@ -4,12 +4,48 @@ use super::unroll::BUSY_TRIPS;
 use super::{HOT_RUNS, Scope};
 use crate::Goal;
 use crate::analysis::linear::Linear;
-use crate::ir::{Access, BinOp, Block, Builder, Edge, Function, Op, Pred, Value, rewrite};
+use crate::analysis::ranges::Ranges;
+use crate::ir::{Access, BinOp, Block, Builder, Edge, Function, Op, Pred, Symbol, Value, mask, rewrite};
 use crate::runtime::{self, Meaning};
 
 /// A loop over this many stretches of a block at once pays its overhead that many times less often.
 const MAX_STRIPES: u128 = 8;
 const BUSY_RUNS: f32 = 40.0;
+
+/// LLVM makes a load and a store of a short copy, which would hold all its bytes at once.
+pub fn restore_copies(scope: &mut Scope, f: &mut Function) {
+    let (old, uses) = (f.clone(), f.use_counts());
+    let ranges = std::cell::LazyCell::new(|| scope.ranges(&old));
+    let symbols = &scope.program.symbols;
+    for block in old.reverse_postorder() {
+        let accesses = old.blocks[block].insts.iter().filter(|&&value| !old[value].op.is_movable());
+        for (&load, &store) in accesses.clone().zip(accesses.skip(1)) {
+            let (Op::Load(read), Op::Store(written), &[from], &[value, to]) =
+                (old[load].op, old[store].op, &old[load].args[..], &old[store].args[..])
+            else {
+                continue;
+            };
+            let are_apart = || {
+                let [a, b] = [from, to]
+                    .map(|address| ranges.at(&old, address, block).base.filter(|&base| symbols[base].is_object()));
+                let is_own =
+                    |object: Option<Symbol>| object.is_some_and(|object| symbols[object].owner() == Some(scope.name));
+                let is_given = |address: Value| old.params().contains(&address) && !scope.is_recursive;
+                a.is_some() && b.is_some() && a != b || is_own(a) && is_given(to) || is_own(b) && is_given(from)
+            };
+            if value == load
+                && uses[load] == 1
+                && old[load].width >= 4
+                && !read.volatile
+                && !written.volatile
+                && are_apart()
+            {
+                let length = f.int(old[load].width.into(), 2);
+                (f.values[store].op, f.values[store].args) = (Op::MemCopy, [to, from, length][..].into());
+            }
+        }
+    }
+}
 
 pub fn expand_memory(scope: &mut Scope, f: &mut Function) {
     let compares = |op: Op| match op {
@@ -49,6 +85,7 @@ pub fn expand_memory(scope: &mut Scope, f: &mut Function) {
             return order;
         }
         let direction = match op {
+            Op::MemMove if are_elements(&old, &ranges, block, value) => Some(Direction::Either),
             Op::MemMove => direction(b.f, to, from),
             Op::MemCopy | Op::MemSet => Some(Direction::Either),
             _ => return None,
@@ -128,6 +165,20 @@ enum Direction {
 fn direction(f: &Function, to: Value, from: Value) -> Option<Direction> {
     let [to, from] = [to, from].map(|address| Linear::of(f, address, 2, &|_, _| None));
     Some(if (to.distance_from(&from)? as i16) < 0 { Direction::Up } else { Direction::Down })
+}
+
+/// The move is between whole elements of one array, which are the same or lie apart.
+fn are_elements(f: &Function, ranges: &Ranges, block: Block, transfer: Value) -> bool {
+    let Some(length @ 1..) = f.as_int(f[transfer].args[2]) else { return false };
+    let [to, from] = [0, 1].map(|end| Linear::of(f, f[transfer].args[end], 2, &|_, _| None));
+    let is_multiple = |&term: &Value| {
+        let is_exact = |x: Value, k: u128| ranges.at(f, x, block).number().max() * k <= mask(f[term].width).min(0x7FFF);
+        f[term].width <= 2 && f.as_multiple(term).is_some_and(|(x, k)| k.is_multiple_of(length) && is_exact(x, k))
+    };
+    (to.symbol, to.offset) == (from.symbol, from.offset)
+        && to.terms.len() <= 1
+        && from.terms.len() <= 1
+        && to.terms.iter().chain(&from.terms).all(is_multiple)
 }
 
 /// As `memcmp`, for at most 255 bytes.

@@ -7,10 +7,13 @@ mod contents;
 mod control;
 mod dead_code;
 mod derived_params;
+mod edge_accesses;
 mod exit_tests;
+mod fixed_places;
 mod flags;
 mod forward;
 mod hoist_checks;
+mod indices;
 mod inline;
 mod layout;
 mod literal_arrays;
@@ -28,6 +31,7 @@ mod rare_users;
 mod rebase;
 mod resolve;
 mod rotate;
+mod rows;
 mod saved_values;
 mod short_runs;
 mod sign_tests;
@@ -104,31 +108,41 @@ const STAGES: &[(&str, Step)] = &[
     ("control", Lower(control::expand_control)),
     ("rotate", Improve(rotate::rotate_loops)),
     ("strides", Improve(strides::compare_with_end)),
+    ("entries", Improve(rotate::join_entries)),
     ("derived-params", Improve(derived_params::derive_params)),
     ("two-trips", Improve(exit_tests::count_two_trips)),
     ("equality-tests", Improve(exit_tests::test_for_equality)),
     ("motion", Improve(motion::move_code)),
     ("inline", ImproveProgram(inline::inline_busy_calls)),
     ("constants", ImproveProgram(whole_program::propagate_constants)),
+    ("captures", ImproveProgram(fixed_places::propagate_stored_constants)),
     ("specialise", ImproveProgram(specialise::specialise)),
+    ("null-tests", Improve(threading::settle_null_tests)),
+    ("edge-loads", Improve(edge_accesses::load_on_edges)),
+    ("edge-stores", Improve(edge_accesses::store_on_edges)),
     ("fields", ImproveProgram(layout::split_fields)),
     ("planes", ImproveProgram(layout::split_planes)),
+    ("forward", Improve(forward::forward_loads)),
     ("contents", ImproveProgram(contents::bound_contents)),
     ("promote", ImproveProgram(promote::promote_variables)),
     ("whole-program", ImproveProgram(whole_program::propagate_ranges)),
     ("forward", Improve(forward::forward_loads)),
     ("threading", Improve(threading::thread_within_trips)),
+    ("entries", Improve(rotate::join_entries)),
     ("differences", Improve(narrow::mark_exact_differences)),
     ("narrow", Improve(narrow::narrow)),
     ("region-tables", Improve(tables::tabulate_regions)),
     ("unroll-short", Improve(unroll::unroll_short_loops)),
+    ("unrolled-locals", ImproveProgram(fixed_places::forward_locals)),
     ("short-runs", Improve(short_runs::copy_for_short_runs)),
     ("narrow", Improve(narrow::narrow)),
     ("hoist-checks", Improve(hoist_checks::hoist_checks)),
     ("clamped-tests", Improve(exit_tests::clamp_bounds)),
     ("loops", Improve(loops::rewrite_counters)),
     ("products", Improve(products::step_pointers)),
+    ("rows", Improve(rows::guess_rows)),
     ("pages", Improve(pages::split_by_pages)),
+    ("copies", Improve(memory::restore_copies)),
     ("memory", Lower(memory::expand_memory)),
     ("division-tables", Improve(tables::tabulate_divisions)),
     ("arithmetic", Lower(arithmetic::expand_arithmetic)),
@@ -138,11 +152,14 @@ const STAGES: &[(&str, Step)] = &[
     ("unroll-long", Improve(unroll::unroll_long_loops)),
     ("addressing", Lower(addressing::choose_addressing)),
     ("motion", Improve(motion::move_code)),
+    ("indices", Improve(indices::step_indices)),
     ("tables", Improve(tables::tabulate_expressions)),
     ("sign-tests", Improve(sign_tests::drop_sign_tests)),
+    ("exit-values", Improve(exit_tests::pass_bounds_out)),
     ("loop-tests", Improve(exit_tests::rewrite_tests)),
     ("motion", Improve(motion::move_code_finally)),
     ("below-tests", Improve(exit_tests::test_for_below)),
+    ("wide-tests", Improve(exit_tests::order_wide_tests)),
     ("rebase", Improve(rebase::rebase_sums)),
     ("split", Step::Program(split::split_into_bytes)),
     ("carries", Improve(carry_tests::use_carries)),

@@ -13,7 +13,7 @@ use super::rare_users::copy_for_rare_users;
 use crate::Goal;
 use crate::analysis::cfg::{Cfg, EdgeRef};
 use crate::analysis::frequency::{Frequencies, doomed_blocks};
-use crate::ir::{Block, Function, Op, Symbol, Value, sign_extend};
+use crate::ir::{BinOp, Block, Function, Op, Symbol, Value, sign_extend};
 use crate::runtime::Routine;
 
 /// Joining edges loses what each proves, so this comes after the stages that use ranges.
@@ -35,6 +35,9 @@ pub fn move_code(scope: &mut Scope, f: &mut Function) {
     for &(block, _) in insts.iter().filter(|&&(_, value)| scope.is_recursive && f[value].op.is_call()) {
         cfg.loops_around(block).filter(|_| frequencies.block[block] > 1e-3).for_each(|header| recurses[header] = true);
     }
+
+    let (mut has_call, is_carried) = (SecondaryMap::<Block, bool>::new(), f.carried());
+    insts.iter().for_each(|&(block, value)| has_call[block] |= f[value].op.is_call());
 
     let mut earliest = homes.clone();
     let hoistable = hoistable_loads(scope, f, &cfg);
@@ -82,7 +85,9 @@ pub fn move_code(scope: &mut Scope, f: &mut Function) {
             };
             best = allowed.reduce(rarer).unwrap_or(last);
         }
-        if best != home {
+        // Nothing is scheduled across a call, so a step goes to the end of its block now.
+        let is_step = is_carried[value] && f.as_binary_with_int(value, BinOp::Add).is_some();
+        if best != home || is_step && has_call[home] {
             moved[value] = Some(best);
             arrivals[best].push(value);
         }

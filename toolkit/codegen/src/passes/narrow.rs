@@ -188,6 +188,13 @@ impl Narrower<'_> {
             BinOp::And if right.as_point().is_some_and(|k| left.max() < 1u128 << k.trailing_ones().min(127)) => {
                 return Some(x);
             }
+            BinOp::And
+                if inst.width > 1
+                    && let Some(dropped @ 1..) = right.as_point().and_then(|k| left.dropped_by_mask(k)) =>
+            {
+                let low = relative_to(b, x, None, dropped, result.bytes(false));
+                return Some(b.resize(low, inst.width));
+            }
             BinOp::URem if left.compare(Pred::ULt, right) == Some(true) => return Some(x),
             _ => op,
         };
@@ -212,6 +219,9 @@ impl Narrower<'_> {
         // Multiplies and divides choose their routine by how their operands are extended.
         if matches!(op, BinOp::Mul | BinOp::UDiv | BinOp::URem) {
             (x, y) = (extended_from_fewest(b, x, left), extended_from_fewest(b, y, right));
+        }
+        if op == BinOp::Shl && width > 1 && left.bytes(false) < width {
+            x = extended_from_fewest(b, x, left);
         }
         // A shift or a division may need all of its operand, yet leave the top bytes zero.
         let kept = if op.works_upwards() || signed { width } else { result.bytes(false).min(width) };
@@ -283,6 +293,13 @@ impl Narrower<'_> {
         let (start, width) = if pred.is_equality() {
             let (low, high) = left.binary(BinOp::Sub, right, Facts::default()).bounds(true);
             (0, Interval::between(0, high.max(-low), whole).bytes(false))
+        } else if !pred.is_signed()
+            && let (low @ -0xFF..0, ..=0xFF) = left.bounds(true)
+            && right.max() as i128 <= low + 0x100
+            && right.max() <= 0xFF
+        {
+            // The low byte of an index that has gone below zero is out of bounds too.
+            (0, 1)
         } else if both.bytes(pred.is_signed()) > 1
             && both.span <= 0xFF
             && both.max() == both.start + both.span

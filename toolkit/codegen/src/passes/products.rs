@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::loops::add_counter;
 use super::{HOT_RUNS, Scope};
+use crate::Goal;
 use crate::analysis::induction::{self, Counter};
 use crate::analysis::linear::Linear;
 use crate::analysis::ranges::Ranges;
@@ -25,7 +26,7 @@ pub fn step_pointers(scope: &mut Scope, f: &mut Function) {
         let is_busy = |product: Value| {
             let header = ranges.homes[unextended(&old, old[product].args[0])];
             cfg.is_in_loop(block, header)
-                && runs[header] >= HOT_RUNS
+                && (runs[header] >= HOT_RUNS || scope.options.goal == Goal::Size)
                 && runs[ranges.homes[product]] >= runs[header] / 2.0
         };
         let position = sum.terms.iter().position(|&term| counter_in(&old, &ranges, term).is_some() && is_busy(term));

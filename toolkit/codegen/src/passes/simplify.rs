@@ -171,6 +171,16 @@ fn thread_jumps(f: &mut Function) -> bool {
     for (block, value) in f.uses().filter(|&(_, value)| f[value].op == Op::Param) {
         shares_params[homes[value]] |= homes[value] != block;
     }
+    let order = f.reverse_postorder();
+    let (mut rank, mut is_header) = (SecondaryMap::with_default(usize::MAX), SecondaryMap::<Block, bool>::new());
+    let mut ways_in = SecondaryMap::<Block, u32>::new();
+    for (position, &block) in order.iter().enumerate() {
+        rank[block] = position;
+        for edge in f.blocks[block].end.edges() {
+            is_header[edge.to] |= rank[edge.to] <= position;
+            ways_in[edge.to] += 1;
+        }
+    }
     let onward = |f: &Function, edge: &Edge| {
         let data = &f.blocks[edge.to];
         if !data.insts.is_empty() || data.unlikely || shares_params[edge.to] {
@@ -179,6 +189,14 @@ fn thread_jumps(f: &mut Function) -> bool {
         let actual =
             |value: Value| data.params.iter().position(|&param| param == value).map_or(value, |i| edge.args[i]);
         let next = match &data.end {
+            // The stages that rewrite a loop need it to have one way in, and a header of its own.
+            Terminator::Jump(next)
+                if is_header[next.to]
+                    && (is_header[edge.to] || data.joins_entries && ways_in[edge.to] > 1)
+                    && rank[edge.to] < rank[next.to] =>
+            {
+                return None;
+            }
             Terminator::Jump(next) => next,
             Terminator::Branch(pred, [a, b], edges) => {
                 &edges[usize::from(!pred.holds(f.as_int(actual(*a))?, f.as_int(actual(*b))?, f[*a].width))]
@@ -188,7 +206,7 @@ fn thread_jumps(f: &mut Function) -> bool {
         (next.to != edge.to).then(|| Edge { to: next.to, args: next.args.iter().map(|&arg| actual(arg)).collect() })
     };
     let mut changed = false;
-    for block in f.reverse_postorder().into_iter().rev() {
+    for &block in order.iter().rev() {
         for index in 0..f.blocks[block].end.edges().len() {
             if let Some(edge) = onward(f, &f.blocks[block].end.edges()[index]) {
                 f.blocks[block].end.edges_mut()[index] = edge;

@@ -11,7 +11,7 @@ use super::simplify::simplify;
 use super::{HOT_RUNS, Scope};
 use crate::analysis::cfg::{Cfg, EdgeRef};
 use crate::analysis::work::size;
-use crate::ir::{Block, Function, Op, Terminator};
+use crate::ir::{BinOp, Block, Function, Op, Pred, Terminator, Value};
 
 const MAX_ROUNDS: usize = 4;
 /// Any other block is copied only if it is a bare branch.
@@ -19,6 +19,35 @@ const MAX_BUSY_SIZE: u128 = 12;
 
 /// Leaves each loop the edges back to its header that it has, for the stages that rewrite loops.
 pub fn thread_within_trips(scope: &mut Scope, f: &mut Function) {
+    thread(scope, f, false);
+}
+
+/// A test of an `Option<&T>` would keep its object from being laid out anew, so these are settled early.
+pub fn settle_null_tests(scope: &mut Scope, f: &mut Function) {
+    let mut is_address = SecondaryMap::<Value, bool>::new();
+    for (_, access) in f.insts().filter(|&(_, value)| matches!(f[value].op, Op::Load(_) | Op::Store(_))) {
+        let address = f.address_of(access)[0];
+        is_address[f.as_binary_with_int(address, BinOp::Add).map_or(address, |(base, _)| base)] = true;
+    }
+    let null_test = |block: Block| match f.blocks[block].end {
+        Terminator::Branch(pred, [tested, null], _) if is_address[tested] && f.as_int(null) == Some(0) => {
+            Some((block, pred, [tested, null]))
+        }
+        _ => None,
+    };
+    let tests: Vec<_> = f.reverse_postorder().into_iter().filter_map(null_test).collect();
+    if tests.is_empty() {
+        return;
+    }
+    let ranges = scope.ranges(f);
+    let outcome = |&(block, pred, operands): &(Block, Pred, [Value; 2])| {
+        let [tested, null] = operands.map(|value| ranges.at(f, value, block));
+        Some((block, ranges.outcome(pred, tested, null)?))
+    };
+    for (block, holds) in tests.iter().filter_map(outcome).collect::<Vec<_>>() {
+        f.blocks[block].end = Terminator::Jump(f.blocks[block].end.edges()[usize::from(!holds)].clone());
+    }
+    simplify(f);
     thread(scope, f, false);
 }
 

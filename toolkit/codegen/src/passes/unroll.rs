@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::loop_copies::{copy_body, innermost_body, pass_results_out};
@@ -53,13 +54,17 @@ fn unroll(scope: &mut Scope, f: &mut Function, copies: impl Fn(u128, u128, f32) 
         let (cfg, homes, runs) = (Cfg::new(f), f.homes(), scope.runs(f));
         let plan = cfg.order.iter().copied().filter(|&block| cfg.is_header(block) && !done.contains(&block)).find_map(
             |header| {
-                let limits = induction::limits(f, &cfg, &homes, header).into_iter();
+                let limits = induction::limits(f, &cfg, &homes, header);
                 let (trips, limit) = limits
+                    .iter()
+                    .copied()
                     .filter_map(|limit| Some((limit.constant_trips(f)?, limit)))
                     .min_by_key(|&(trips, _)| trips)?;
                 let body = innermost_body(&cfg, header)?;
                 let copies = copies(trips, size(f, &body), runs[header] / trips as f32)?;
-                Some((body, limit, copies, copies == trips))
+                // Beside another limit, the constant one is only a cap.
+                let is_plain = || limits.len() == 1 && !finds_element(f, &homes, &body, limit.test);
+                (copies == trips || is_plain()).then_some((body, limit, copies, copies == trips))
             },
         );
         let Some((body, limit, copies, is_whole)) = plan else { return };
@@ -72,6 +77,13 @@ fn unroll(scope: &mut Scope, f: &mut Function, copies: impl Fn(u128, u128, f32) 
         repeat(f, &body, limit, copies, is_whole);
         simplify(f);
     }
+}
+
+/// A search that takes what it loaded out with it. Copies of its way out would have to agree on where that is.
+fn finds_element(f: &Function, homes: &SecondaryMap<Value, Block>, body: &[Block], last: Block) -> bool {
+    let side_exits = body.iter().filter(|&&block| block != last).flat_map(|&block| f.blocks[block].end.edges());
+    let mut used = side_exits.filter(|edge| !body.contains(&edge.to)).flat_map(|edge| f.blocks[edge.to].end.operands());
+    used.any(|&value| matches!(f[value].op, Op::Load(_)) && body.contains(&homes[value]))
 }
 
 /// Such a loop must step Y for each copy. Any other can add the steps to its addresses.

@@ -44,27 +44,24 @@ pub fn exit(platform: Platform) -> &'static str {
 pub const SAVE_REGISTERS: &str = "pha\ntxa\npha\ntya\npha\n";
 pub const RESTORE_REGISTERS: &str = "pla\ntay\npla\ntax\npla\n";
 
-/// Sets `size` bytes from `to` onwards: to those at `from`, or else to zero. `is_in_ram` is said of the code.
+/// Sets `size` bytes from `to` onwards: to those at `from`, or else to A. `is_in_ram` is said of the code.
 pub fn set_memory(to: &str, from: Option<&str>, size: u16, is_in_ram: bool) -> String {
     const MAX_STRIPES: u16 = 4;
     let stripes = size.div_ceil(255);
     let fetch = |offset: u16| from.map(|from| format!("lda {from}+{offset}-1,x\n")).unwrap_or_default();
-    let clear = if from.is_none() { "lda #0\n" } else { "" };
     match from {
         _ if size == 0 => String::new(),
-        _ if size == 1 && from.is_none() => format!("{clear}sta {to}\n"),
+        _ if size == 1 && from.is_none() => format!("sta {to}\n"),
         // The code steps its own operand. Its first page is the short one.
         None if stripes > MAX_STRIPES && is_in_ram => {
             let (pages, skipped) = (size.div_ceil(256), size.wrapping_neg() & 0xFF);
-            format!(
-                "{clear}ldx #{skipped}\nldy #{pages}\n2: sta {to}-{skipped},x\ninx\nbne 2b\ninc 2b+2\ndey\nbne 2b\n"
-            )
+            format!("ldx #{skipped}\nldy #{pages}\n2: sta {to}-{skipped},x\ninx\nbne 2b\ninc 2b+2\ndey\nbne 2b\n")
         }
         _ => {
             let length = size.div_ceil(stripes);
             let offsets = (0..stripes).map(|stripe| (stripe * length).min(size - length));
             let body: String = offsets.map(|offset| format!("{}sta {to}+{offset}-1,x\n", fetch(offset))).collect();
-            format!("{clear}ldx #{length}\n1:\n{body}dex\nbne 1b\n")
+            format!("ldx #{length}\n1:\n{body}dex\nbne 1b\n")
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A passed bounds check proves an index small, which is what lets it live in X or Y.
 
+mod conditions;
 mod counters;
 mod operations;
 
@@ -9,9 +10,11 @@ use cranelift_entity::SecondaryMap;
 pub use operations::alignment_of_offset;
 use rustc_hash::FxHashMap;
 
+use self::conditions::{Condition, edge_condition};
 use super::cfg::{Cfg, EdgeRef};
 use super::induction::{self, Counter, Limit};
 use super::interval::Interval;
+use super::stops::Stops;
 use crate::ir::{BinOp, Block, Function, Op, Pred, Symbol, Symbols, Terminator, Value, mask};
 
 /// A number in an interval, plus a symbol's address if there is one.
@@ -61,15 +64,6 @@ pub struct Summaries {
     pub results: FxHashMap<Symbol, Vec<Range>>,
 }
 
-/// `left pred right` holds in every block that `block` dominates.
-#[derive(Clone, Copy)]
-struct Condition {
-    block: Block,
-    pred: Pred,
-    left: Value,
-    right: Value,
-}
-
 pub struct Ranges {
     pub cfg: Cfg,
     pub homes: SecondaryMap<Value, Block>,
@@ -110,21 +104,6 @@ impl Ranges {
         ranges
     }
 
-    fn collect_conditions(&mut self, f: &Function) {
-        for &block in &self.cfg.order {
-            if let Some(edge) = self.cfg.only_entry(block)
-                && let Some(condition) = edge_condition(f, edge)
-            {
-                for value in [condition.left, condition.right].into_iter().filter(|&value| !f.is_constant(value)) {
-                    self.conditions[value].push(condition);
-                    if let Some(inner) = inner_operand(f, value) {
-                        self.conditions[inner].push(condition);
-                    }
-                }
-            }
-        }
-    }
-
     fn collect_accesses(&mut self, f: &Function) {
         for (block, access) in f.insts().filter(|&(_, value)| matches!(f[value].op, Op::Load(_) | Op::Store(_))) {
             let (offset, base) = match *f.address_of(access) {
@@ -158,6 +137,7 @@ impl Ranges {
             loops[header] =
                 (induction::counters(f, &self.cfg, header), induction::limits(f, &self.cfg, &self.homes, header));
         }
+        let mut stops = None;
         let mut growths = SecondaryMap::<Value, u8>::new();
         let mut shrinking_rounds = 0;
         while shrinking_rounds < 3 {
@@ -181,7 +161,8 @@ impl Ranges {
                             new = old.union(new);
                             if new != old && is_loop {
                                 growths[param] += 1;
-                                new = self.widened(old, new, growths[param]);
+                                let stop = stops.get_or_insert_with(|| Stops::new(f)).of(param);
+                                new = self.widened(old, new, growths[param], stop);
                             }
                         }
                     }
@@ -208,8 +189,8 @@ impl Ranges {
         }
     }
 
-    /// Stretches the end that moved to the next round number.
-    fn widened(&self, old: Range, new: Range, growths: u8) -> Range {
+    /// Stretches the end that moved to the next round number, or to `stop`.
+    fn widened(&self, old: Range, new: Range, growths: u8, stop: Option<u128>) -> Range {
         let Interval { start, span, width } = new.offset;
         if growths <= 1 || new.offset.is_full() {
             return new;
@@ -219,8 +200,10 @@ impl Ranges {
         let offset = if growths > 8 {
             Interval::full(width)
         } else if start == old.offset.start {
-            let stops =
-                [0x7F, 0xFE, 0xFF, 0x100, 0x7FFF, 0xFFFF, mask(width) >> 1, mask(width)].into_iter().chain(size);
+            let stops = [0x7F, 0xFE, 0xFF, 0x100, 0x7FFF, 0xFFFF, mask(width) >> 1, mask(width)]
+                .into_iter()
+                .chain(size)
+                .chain(stop.into_iter().flat_map(|stop| [stop.wrapping_sub(1), stop]));
             let gap = stops.map(|stop| stop.wrapping_sub(end) & mask(width)).min().unwrap_or(0);
             Interval::new(start, span + gap, width)
         } else {
@@ -233,46 +216,26 @@ impl Ranges {
 
     /// Whether two values are ordered as their offsets are.
     pub fn are_comparable(&self, pred: Pred, a: Range, b: Range) -> bool {
-        let inside = |range: Range| {
-            range.base.is_none_or(|base| self.sizes.get(&base).is_some_and(|&size| range.offset.max() <= size.into()))
-        };
-        a.base == b.base && (a.base.is_none() || pred.is_equality() || !pred.is_signed() && inside(a) && inside(b))
+        a.base == b.base
+            && (a.base.is_none() || pred.is_equality() || !pred.is_signed() && self.is_inside(a) && self.is_inside(b))
+    }
+
+    fn is_inside(&self, range: Range) -> bool {
+        range.base.is_some_and(|base| self.sizes.get(&base).is_some_and(|&size| range.offset.max() <= size.into()))
     }
 
     /// The outcome of a comparison, if the ranges settle it.
     pub fn outcome(&self, pred: Pred, a: Range, b: Range) -> Option<bool> {
+        // No object lies at the null address.
+        if pred.is_equality()
+            && a.base.is_some()
+            && self.is_inside(a)
+            && b.base.is_none()
+            && b.offset.as_point() == Some(0)
+        {
+            return Some(pred == Pred::Ne);
+        }
         self.are_comparable(pred, a, b).then(|| a.offset.compare(pred, b.offset))?
-    }
-
-    fn constrained(
-        &self,
-        f: &Function,
-        value: Value,
-        range: Range,
-        condition: Condition,
-        range_of: impl Fn(Value) -> Option<Range>,
-    ) -> Range {
-        let sides = [(condition.left, condition.right, true), (condition.right, condition.left, false)];
-        sides.into_iter().fold(range, |range, (side, other, on_left)| {
-            if side != value && inner_operand(f, side) != Some(value) {
-                return range;
-            }
-            let Some(other) = range_of(other) else { return range };
-            let tested = if side == value { range } else { Range::full(other.offset.width) };
-            let comparable = self.are_comparable(condition.pred, tested, other);
-            let Some(allowed) = other.offset.satisfying(condition.pred, on_left).filter(|_| comparable) else {
-                return range;
-            };
-            let offset = match f.as_binary_with_int(side, BinOp::Add) {
-                _ if side == value => return range.sharpened(Range { base: other.base, offset: allowed }),
-                Some((_, k)) => Interval::new(allowed.start.wrapping_sub(k), allowed.span, allowed.width),
-                None => {
-                    let widened = range.number().extend(allowed.width, f[side].op == Op::SExt);
-                    widened.intersect(allowed).unwrap_or(widened).truncate(range.offset.width)
-                }
-            };
-            range.sharpened(offset.into())
-        })
     }
 
     fn lookup(&self, f: &Function, value: Value, block: Block, depth: u8) -> Option<Range> {
@@ -285,15 +248,24 @@ impl Ranges {
             Op::AddressByte(..) => return Some(Range::full(1)),
             _ => self.known[value]?,
         };
-        if depth > 0
+        // LLVM tests `n` in place of `n - 1`, so that step is always looked back through.
+        let is_step = f
+            .as_binary_with_int(value, BinOp::Add)
+            .is_some_and(|(x, _)| f[x].op != inst.op && !self.conditions[x].is_empty());
+        if (depth > 0 || is_step)
             && self.homes[value] != block
             && matches!(inst.op, Op::Binary(_) | Op::ZExt | Op::SExt | Op::Extract(_))
         {
-            let again = self.computed(f, value, |arg| self.lookup(f, arg, block, depth - 1));
+            let again = self.computed(f, value, |arg| self.lookup(f, arg, block, depth.saturating_sub(1)));
             range = again.map_or(range, |again| range.sharpened(again));
         }
         range = self.within_objects(value, range, |other| other != block && self.cfg.dominates(other, block));
-        for &condition in self.conditions[value].iter().filter(|c| self.cfg.dominates(c.block, block)) {
+        let of_operand = (inst.op == Op::Binary(BinOp::Sub)).then(|| &self.conditions[inst.args[0]]);
+        for &condition in self.conditions[value]
+            .iter()
+            .chain(of_operand.into_iter().flatten())
+            .filter(|c| self.cfg.dominates(c.block, block))
+        {
             let other = |other| {
                 if depth > 0 || f.is_constant(other) { self.lookup(f, other, block, 0) } else { self.known[other] }
             };
@@ -310,8 +282,11 @@ impl Ranges {
             edge_condition(f, edge).map_or(range, |condition| self.constrained(f, value, range, condition, range_of))
         };
         // A loop may test its counter before the step.
-        let stepped = inner_operand(f, value)
-            .and_then(|_| self.computed(f, value, |arg| Some(sharpen(arg, self.lookup(f, arg, edge.from, 1)?))));
+        let is_step = matches!(f[value].op, Op::ZExt | Op::SExt)
+            || f.as_binary_with_int(value, BinOp::Add).or(f.as_multiple(value)).is_some();
+        let stepped = is_step
+            .then_some(())
+            .and_then(|()| self.computed(f, value, |arg| Some(sharpen(arg, self.lookup(f, arg, edge.from, 1)?))));
         Some(sharpen(value, stepped.map_or(range, |stepped| range.sharpened(stepped))))
     }
 
@@ -356,19 +331,5 @@ impl Ranges {
     /// What the value can be while `block` runs. Ask only about the code as it was analysed.
     pub fn at(&self, f: &Function, value: Value, block: Block) -> Range {
         self.lookup(f, value, block, LOOK_BACK).unwrap_or(Range::full(f[value].width))
-    }
-}
-
-fn edge_condition(f: &Function, edge: EdgeRef) -> Option<Condition> {
-    let Terminator::Branch(pred, [left, right], edges) = &f.blocks[edge.from].end else { return None };
-    let pred = if edge.index == 0 { *pred } else { pred.inverse() };
-    Some(Condition { block: edges[edge.index].to, pred, left: *left, right: *right })
-}
-
-/// The operand that a test of this value also says something about.
-fn inner_operand(f: &Function, value: Value) -> Option<Value> {
-    match f[value].op {
-        Op::ZExt | Op::SExt => Some(f[value].args[0]),
-        _ => f.as_binary_with_int(value, BinOp::Add).map(|(inner, _)| inner),
     }
 }

@@ -4,26 +4,26 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::quotients::{self, Quotients};
 use super::{Setting, Slice};
-use crate::Options;
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::escape::{Escape, Node, Site, Uses};
 use crate::analysis::multiples::{Multiples, gcd};
 use crate::analysis::ranges::Summaries;
 use crate::ir::{Access, BinOp, Builder, Facts, Function, Op, Program, Symbol, Value, rewrite};
+use crate::{Goal, Options};
 
 /// A block transfer that is no longer than this becomes single moves.
 const MAX_TRANSFER: u128 = 16;
 /// With more than 256 elements each plane needs a pointer, which pays only for a few planes.
 const MAX_FAR_STRIDE: u16 = 4;
 
-pub fn split_planes(program: &mut Program, summaries: &mut Summaries, _: &Options) {
+pub fn split_planes(program: &mut Program, summaries: &mut Summaries, options: &Options) {
     let graph = CallGraph::new(program);
     let (escape, multiples) = (Escape::new(program, &graph), Multiples::new(program, &graph));
     let mut planes = BTreeMap::new();
     let mut wanted = BTreeMap::<u16, BTreeSet<Node>>::new();
     let mut users = BTreeSet::new();
     for (&object, uses) in &escape.private {
-        let Some(stride) = stride(program, &escape, &multiples, object, uses) else { continue };
+        let Some(stride) = stride(program, &escape, &multiples, object, uses, options.goal) else { continue };
         let size = program.symbols[object].size;
         let plane = |byte| Slice::new(&mut program.symbols, object, byte, size, stride);
         planes.insert(object, (0..stride).map(plane).collect::<Vec<_>>());
@@ -53,7 +53,14 @@ fn is_long(f: &Function, inst: Value) -> bool {
 }
 
 /// The size of an element, if every access is to a known byte of one.
-fn stride(program: &Program, escape: &Escape, multiples: &Multiples, object: Symbol, uses: &Uses) -> Option<u16> {
+fn stride(
+    program: &Program,
+    escape: &Escape,
+    multiples: &Multiples,
+    object: Symbol,
+    uses: &Uses,
+    goal: Goal,
+) -> Option<u16> {
     let entry = &program.symbols[object];
     let of = |node: Node| multiples.of(&program.functions[&node.0], node);
     let is_aligned = |site: &Site, stride: u16| {
@@ -63,7 +70,8 @@ fn stride(program: &Program, escape: &Escape, multiples: &Multiples, object: Sym
     let is_bytewise = |site: &Site, stride: u16| {
         let f = &program.functions[&site.function];
         match Setting::of(f, &program.symbols, site.inst) {
-            Some(_) => site.position == 0,
+            // A constant that is copied whole is also kept whole.
+            Some(_) => site.position == 0 || goal == Goal::Speed,
             None if !is_long(f, site.inst) => true,
             // Each plane gets a transfer of its own, so both ends must have the same planes.
             None => {
@@ -83,7 +91,8 @@ fn stride(program: &Program, escape: &Escape, multiples: &Multiples, object: Sym
         let own = of((site.function, site.address(&program.functions[&site.function]))).modulus / i64::from(stride);
         own.count_ones() > 1
     };
-    ((entry.size.div_ceil(stride) <= 256 || stride <= MAX_FAR_STRIDE && !uses.sites.iter().any(multiplies))
+    ((entry.size.div_ceil(stride) <= 256
+        || goal == Goal::Speed && stride <= MAX_FAR_STRIDE && !uses.sites.iter().any(multiplies))
         && uses.sites.iter().all(|site| is_bytewise(site, stride)))
     .then_some(stride)
 }

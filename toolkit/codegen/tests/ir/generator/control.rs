@@ -6,7 +6,7 @@ use super::{Edge, Generator, Value, int, mask};
 
 impl Generator {
     pub fn choose_statements(&mut self) {
-        let kinds: [fn(&mut Self); 39] = [
+        let kinds: [fn(&mut Self); 41] = [
             Self::update,
             Self::swap,
             Self::show,
@@ -42,6 +42,8 @@ impl Generator {
             Self::table_transfer,
             Self::busy_shape,
             Self::busy_shape,
+            Self::slice_shape,
+            Self::slice_shape,
             Self::settled_branch,
             Self::appending_loop,
             Self::use_cell,
@@ -195,6 +197,13 @@ impl Generator {
         let mut choices = if self.one_in(4) { self.variables.clone() } else { self.fixed.clone() };
         choices.retain(|value| value.width == width);
         let value = if choices.is_empty() { self.variable(width) } else { self.pick(&choices) };
+        let (op, k) = self.pick(&[
+            ("shl", int(1, 1)),
+            ("mul", int(3, width)),
+            ("or", int(1, width)),
+            ("and", int(mask(width) >> 1, width)),
+        ]);
+        let value = if self.one_in(4) { self.binary(op, &value, &k) } else { value };
         let step = self.pick(&[0, 0, 0, 1, -1, 2, -2]);
         self.binary("add", &value, &int(step as u128, width))
     }

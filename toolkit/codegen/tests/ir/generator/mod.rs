@@ -9,6 +9,7 @@ mod functions;
 mod idioms;
 mod loops;
 mod memory;
+mod slices;
 mod tables;
 
 use std::collections::BTreeSet;
