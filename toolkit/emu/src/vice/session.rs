@@ -1,6 +1,7 @@
 //! A C64 in a headless VICE, run from breakpoint to breakpoint, for tests that play a program.
 
 use std::fs;
+use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::ops::RangeInclusive;
 use std::process::{Child, Stdio};
@@ -66,8 +67,10 @@ impl Session {
             .args(["-controlport2device", SIMULATED_JOYSTICK])
             .args(["-warp", "-seed", "1"]);
         vice.args(["-binarymonitor", "-binarymonitoraddress", &format!("ip4://{address}"), "-initbreak", "reset"]);
+        // If VICE breaks before we connect, it never answers. So it listens, and then waits for the end of this file.
+        vice.args(["-addconfig", "/dev/stdin"]);
         vice.args(arguments).args(["-autostart", "program.prg"]);
-        vice.current_dir(folder.path()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        vice.current_dir(folder.path()).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         let mut process = Process(vice.spawn().with_context(|| format!("cannot start VICE; {}", install::REMEDY))?);
 
         let start = Instant::now();
@@ -78,6 +81,7 @@ impl Session {
             ensure!(process.0.try_wait()?.is_none() && start.elapsed() < STARTING_TIME, "VICE did not start");
             sleep(Duration::from_millis(5));
         };
+        process.0.stdin.take().expect("it was piped").write_all(b"[C64SC]\n")?;
         let (ram, io) = (remote.bank("ram")?, remote.bank("io")?);
         let mut session = Self { remote, ram, io, cycles: 0, counter: u32::MAX, _process: process, folder };
         session.hold_joystick(0)?;
