@@ -19,6 +19,8 @@ const PANIC: f32 = 1e-6;
 
 pub struct Frequencies {
     pub block: SecondaryMap<Block, f32>,
+    /// How often a block runs for each time that it is reached from before.
+    pub trips: SecondaryMap<Block, f32>,
     edges: SecondaryMap<Block, SmallVec<[f32; 2]>>,
 }
 
@@ -56,13 +58,13 @@ impl Frequencies {
     pub fn new(f: &Function, cfg: &Cfg) -> Self {
         let doomed = doomed_blocks(f, cfg);
         let loops = find_loops(f, cfg, &doomed);
-        let mut result = Self { block: SecondaryMap::new(), edges: SecondaryMap::new() };
+        let mut result = Self { block: SecondaryMap::new(), trips: SecondaryMap::new(), edges: SecondaryMap::new() };
         let order = cfg.nested_order();
         for (position, &block) in order.iter().enumerate() {
             let forward = cfg.preds[block].iter().filter(|edge| cfg.rank[edge.from] < cfg.rank[block]);
             let arriving = if block == Function::ENTRY { 1.0 } else { forward.map(|&edge| result.edge(edge)).sum() };
             let runs = (arriving * loops[block].trips).clamp(1e-12, 1e9);
-            result.block[block] = runs;
+            (result.block[block], result.trips[block]) = (runs, loops[block].trips);
             let end = &f.blocks[block].end;
             let odds = end.edges().iter().enumerate().map(|(index, edge)| {
                 let left = cfg.loops_left(block, edge.to).last();

@@ -5,10 +5,11 @@
 
 use std::collections::BTreeSet;
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::Scope;
-use crate::analysis::frequency::doomed_blocks;
+use crate::analysis::frequency::{Frequencies, doomed_blocks};
 use crate::analysis::induction;
 use crate::analysis::interval::Interval;
 use crate::analysis::linear::Linear;
@@ -26,12 +27,14 @@ pub fn choose_addressing(scope: &mut Scope, f: &mut Function) {
     let checked = ends.filter(|end| end.edges().iter().any(|edge| doomed[edge.to])).flat_map(|end| end.operands());
     let stepped =
         checked.filter(|&&sum| kept[sum]).filter_map(|&sum| old.as_binary_with_int(sum, BinOp::Add)).collect();
+    let trips = Frequencies::new(&old, &ranges.cfg).trips;
     let mut chooser = Chooser {
         old: &old,
         ranges,
         offsets: FxHashMap::default(),
         stepped,
         is_for_size: scope.options.goal == Goal::Size,
+        trips,
     };
     for (block, value) in old.insts().filter(|&(_, value)| matches!(old[value].op, Op::Load(_) | Op::Store(_))) {
         let sum = chooser.sum(old.address_of(value)[0], block);
@@ -82,6 +85,8 @@ struct Chooser<'a> {
     /// Each `x + k` that is checked and then takes the place of `x`, such as a stack pointer. It is the cheaper index.
     stepped: BTreeSet<(Value, u128)>,
     is_for_size: bool,
+    /// How often each loop is expected to go round.
+    trips: SecondaryMap<Block, f32>,
 }
 
 impl Chooser<'_> {
@@ -126,7 +131,8 @@ impl Chooser<'_> {
         let offsets = &self.offsets[&Linear { offset: 0, ..sum.clone() }];
         let own = sum.offset as i16;
         let is_near = |other: i16| other.abs_diff(own) < 0xF0;
-        let is_alone = offsets.iter().filter(|&&other| is_near(other)).count() == 1;
+        let neighbours = offsets.iter().filter(|&&other| is_near(other)).count();
+        let is_alone = neighbours == 1;
         let cfg = &self.ranges.cfg;
         let is_invariant =
             |term: Value| cfg.header[block].is_some_and(|header| !cfg.is_in_loop(self.ranges.homes[term], header));
@@ -140,7 +146,12 @@ impl Chooser<'_> {
                 && is_invariant(index)
                 && sum.terms.last().is_some_and(|&last| !is_invariant(last))
                 && (sum.terms.len() > 1 || has_constant);
-            if is_alone && !is_wasted || !is_invariant(index) && sum.terms.iter().all(|&term| is_invariant(term)) {
+            // A pointer for each field of an element pays only over many trips.
+            let trips = cfg.header[block].map_or(1.0, |header| self.trips[header]);
+            let has_pointers = (neighbours - 1) as f32 * 1.5 < trips;
+            if is_alone && !is_wasted
+                || has_pointers && !is_invariant(index) && sum.terms.iter().all(|&term| is_invariant(term))
+            {
                 let mut indices = Linear::default();
                 indices.terms.push(index);
                 // Adding to the index is quicker than adding to the pointer.

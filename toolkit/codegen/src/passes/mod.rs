@@ -23,6 +23,7 @@ mod loops;
 mod memory;
 mod motion;
 mod narrow;
+mod outcomes;
 mod page_pointers;
 mod pages;
 mod products;
@@ -36,6 +37,7 @@ mod saved_values;
 mod short_runs;
 mod sign_tests;
 mod simplify;
+mod sink;
 mod specialise;
 mod split;
 mod ssa;
@@ -149,6 +151,7 @@ const STAGES: &[(&str, Step)] = &[
     ("control", Lower(control::expand_control)),
     ("threading", Improve(threading::thread_all)),
     ("narrow", Improve(narrow::narrow)),
+    ("outcomes", Improve(outcomes::remember_outcomes)),
     ("unroll-long", Improve(unroll::unroll_long_loops)),
     ("addressing", Lower(addressing::choose_addressing)),
     ("motion", Improve(motion::move_code)),
@@ -164,6 +167,7 @@ const STAGES: &[(&str, Step)] = &[
     ("split", Step::Program(split::split_into_bytes)),
     ("carries", Improve(carry_tests::use_carries)),
     ("page-pointers", Improve(page_pointers::keep_pages)),
+    ("sink", Improve(sink::sink_bytes)),
     ("loads", Improve(loads::load_where_used)),
     ("saved-values", Step::Program(saved_values::save_values)),
 ];

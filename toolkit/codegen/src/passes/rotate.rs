@@ -61,7 +61,12 @@ fn latches_to_redirect(f: &Function, cfg: &Cfg, header: Block) -> Option<Vec<Edg
     let data = &f.blocks[header];
     let Terminator::Branch(_, [tested, bound], ref edges) = data.end else { return None };
     let latches: Vec<_> = cfg.back_edges(header).collect();
-    let index = data.params.iter().position(|&param| param == tested && f.is_constant(bound))?;
+    let counts_up =
+        || induction::counters(f, cfg, header).iter().any(|counter| counter.param == tested && counter.step == 1);
+    let is_check = edges.iter().any(|edge| matches!(f.blocks[edge.to].end, Terminator::Unreachable));
+    let is_fixed =
+        f.is_constant(bound) || data.insts.is_empty() && !data.params.contains(&bound) && !is_check && counts_up();
+    let index = data.params.iter().position(|&param| param == tested && is_fixed)?;
     let is_flag = latches.iter().all(|latch| matches!(f[latch.get(f).args[index]].op, Op::Compare(_)));
     let first_is_known = cfg.only_entry(header).is_some_and(|entry| f.is_constant(entry.get(f).args[index]));
     let leaves = edges.iter().any(|edge| !cfg.is_in_loop(edge.to, header));

@@ -59,7 +59,7 @@ fn check<const N: usize>(
 
 /// How busy the code seems decides which routine it gets.
 const BUSIEST: (Goal, u8) = (Goal::Speed, 0);
-const BUSY: (Goal, u8) = (Goal::Speed, 9);
+const BUSY: (Goal, u8) = (Goal::Speed, 11);
 const SMALLEST: (Goal, u8) = (Goal::Size, 0);
 
 #[track_caller]

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use cranelift_entity::SecondaryMap;
 
 use crate::analysis::cfg::{Cfg, EdgeRef};
+use crate::analysis::demand::demanded_bytes;
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::ranges::Summaries;
 use crate::ir::verify::Level;
@@ -52,6 +53,7 @@ struct Splitter<'a> {
     rare: Vec<Block>,
     uses: SecondaryMap<Value, u32>,
     homes: SecondaryMap<Value, Block>,
+    demanded: SecondaryMap<Value, u8>,
     /// It ends with the test of an inner loop.
     is_busy: bool,
 }
@@ -76,6 +78,7 @@ fn split(old: &Function, callees: &Callees, goal: Goal) -> Function {
         rare: Vec::new(),
         uses: old.use_counts(),
         homes: old.homes(),
+        demanded: demanded_bytes(old),
         is_busy: false,
     };
     let cfg = Cfg::new(old);
@@ -187,7 +190,7 @@ impl Splitter<'_> {
             Op::Binary(op @ (BinOp::Add | BinOp::Sub)) => self.sum(op, halves.0, halves.1, self.in_place[value]),
             Op::Binary(op) => {
                 let count = self.old.as_int(inst.args[1]).expect("only constant shifts are left") as usize;
-                self.shift(op, &args[..width], count)
+                self.shift(op, &args[..width], count, self.demanded[value].max(1).into())
             }
             Op::Funnel(bits) => self.window(&[halves.1, halves.0].concat(), width * 8 - usize::from(bits), width, None),
             Op::Compare(pred) => [self.comparison_as_byte(pred, halves.0, halves.1)][..].into(),

@@ -9,12 +9,19 @@ impl Splitter<'_> {
         self.b.binary_int(BinOp::AShr, bytes[bytes.len() - 1], 7)
     }
 
-    pub(super) fn shift(&mut self, op: BinOp, bytes: &[Value], count: usize) -> Bytes {
+    /// Only the lowest `wanted` bytes of the result need be right.
+    pub(super) fn shift(&mut self, op: BinOp, bytes: &[Value], count: usize, wanted: usize) -> Bytes {
         let width = bytes.len();
         let zeros = vec![self.byte(0); width];
         let count = count.min(width * 8 - usize::from(op == BinOp::AShr));
         match op {
             BinOp::Shl => self.window(&[&zeros, bytes].concat(), width * 8 - count, width, None),
+            BinOp::LShr | BinOp::AShr
+                if wanted < width && (3..=5).contains(&(count % 8)) && count + 8 * wanted <= 8 * width =>
+            {
+                let low = self.window(bytes, count, wanted, None);
+                low.into_iter().chain(zeros).take(width).collect()
+            }
             BinOp::LShr => self.window(&[bytes, &zeros].concat(), count, width, None),
             BinOp::AShr => {
                 let sign = self.sign_byte(bytes);
