@@ -156,6 +156,7 @@ const STAGES: &[(&str, Step)] = &[
     ("addressing", Lower(addressing::choose_addressing)),
     ("motion", Improve(motion::move_code)),
     ("indices", Improve(indices::step_indices)),
+    ("pairs", Improve(unroll::pair_trips)),
     ("tables", Improve(tables::tabulate_expressions)),
     ("sign-tests", Improve(sign_tests::drop_sign_tests)),
     ("exit-values", Improve(exit_tests::pass_bounds_out)),

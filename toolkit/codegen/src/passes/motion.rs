@@ -24,7 +24,10 @@ pub fn move_code_finally(scope: &mut Scope, f: &mut Function) {
 
 pub fn move_code(scope: &mut Scope, f: &mut Function) {
     open_edges(f);
-    copy_for_rare_users(scope, f);
+    // Its operands would have to be saved round recursive calls.
+    if !scope.is_recursive {
+        copy_for_rare_users(scope, f);
+    }
     let cfg = Cfg::new(f);
     let frequencies = Frequencies::new(f, &cfg);
     let homes = f.homes();

@@ -23,6 +23,8 @@ const STORES_PER_ENTRY: f32 = 3.0;
 struct Variable {
     object: Symbol,
     width: u8,
+    /// What all its readers agree on. One load's bound may hold for only one variant of an enum.
+    at_most: Option<u16>,
     /// The functions that access it, or call one that does.
     seers: BTreeSet<Symbol>,
 }
@@ -48,8 +50,11 @@ pub fn promote_variables(program: &mut Program, _: &mut Summaries, options: &Opt
         }
         let sees = |&index: &usize| users.iter().any(|&user| user == index || graph.below[index].contains(user));
         let seers = (0..graph.bottom_up.len()).filter(sees).map(|index| graph.bottom_up[index]).collect();
-        let variable = Variable { object, width: size as u8, seers };
         let is_store = |site: &&Site| matches!(program.functions[&site.function][site.inst].op, Op::Store(_));
+        let bound = |site: &Site| program.functions[&site.function][site.inst].facts.at_most;
+        let at_most =
+            uses.sites.iter().filter(|site| !is_store(site)).try_fold(0, |most, site| Some(bound(site)?.max(most)));
+        let variable = Variable { object, width: size as u8, at_most, seers };
         for name in uses.sites.iter().filter(is_store).map(|site| site.function).collect::<BTreeSet<_>>() {
             let count = counts.entry(name).or_default();
             *count += 1;
@@ -99,15 +104,11 @@ impl Variable {
     fn carry_round(&self, f: &mut Function, header: Block, is_read_from: impl Fn(Block) -> bool) {
         let cfg = Cfg::new(f);
         let address = f.constant(Op::Address(self.object, 0), 2);
-        let mut facts = Default::default();
         for block in body_of(&cfg, header) {
             let mut now = f.add_param(block, self.width);
             for value in std::mem::take(&mut f.blocks[block].insts) {
                 match f[value].op {
-                    Op::Load(_) if f[value].args[0] == address => {
-                        facts = f[value].facts;
-                        f.replace(value, now);
-                    }
+                    Op::Load(_) if f[value].args[0] == address => f.replace(value, now),
                     Op::Store(_) if f[value].args[1] == address => now = f[value].args[0],
                     _ => f.blocks[block].insts.push(value),
                 }
@@ -125,7 +126,7 @@ impl Variable {
         for entry in cfg.entry_edges(header) {
             let from = f.split_edge(entry.from, entry.index);
             let first = Builder::new(f, from).load(address, self.width);
-            f.values[first].facts = facts;
+            f.values[first].facts.at_most = self.at_most;
             EdgeRef { from, index: 0 }.get_mut(f).args.push(first);
         }
     }

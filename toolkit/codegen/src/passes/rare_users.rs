@@ -25,7 +25,11 @@ pub fn copy_for_rare_users(scope: &Scope, f: &mut Function) {
         let is_first = |&block: &Block| all.iter().all(|&other| other == block || !cfg.dominates(other, block));
         let blocks: BTreeSet<_> = all.iter().copied().filter(is_first).collect();
         // A step that waits until its counter has been used can share its register.
-        let is_step = is_carried[value] && f.as_binary_with_int(value, BinOp::Add).is_some();
+        let is_read_here =
+            |counter: Value| f.blocks[home].insts.iter().any(|&user| user != value && f[user].args.contains(&counter));
+        let is_step = is_carried[value]
+            && f.as_binary_with_int(value, BinOp::Add)
+                .is_some_and(|(counter, _)| f[value].width > 1 || is_read_here(counter));
         let most = if is_step && !blocks.contains(&home) { 1.01 } else { 0.5 };
         if blocks.iter().map(|&block| runs[block]).sum::<f32>() < runs[home] * most {
             let inst = f[value].clone();

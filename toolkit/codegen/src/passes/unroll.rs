@@ -14,11 +14,13 @@ use super::{HOT_RUNS, Scope};
 use crate::analysis::cfg::Cfg;
 use crate::analysis::induction::{self, Limit};
 use crate::analysis::work::{self, size};
-use crate::ir::{Block, Function, Op, Pred, Terminator, Value};
+use crate::ir::{BinOp, Block, Builder, Edge, Function, Op, Pred, Terminator, Value};
 
 const MAX_WHOLE_SIZE: u128 = 120;
 const MAX_WHOLE_TRIPS: u128 = 8;
 const MAX_PARTIAL_SIZE: u128 = 24;
+const PAIRED_RUNS: f32 = 300.0;
+const MAX_PAIRED_SIZE: u128 = 4;
 const MAX_COPIES: u128 = 5;
 /// A loop is entered at least this often before it is worth the bytes.
 const BUSY_ENTRIES: f32 = 40.0;
@@ -45,6 +47,43 @@ pub fn unroll_long_loops(scope: &mut Scope, f: &mut Function) {
             |&copies: &u128| trips.is_multiple_of(copies) && trips >= 3 * copies && size * copies <= MAX_PARTIAL_SIZE;
         (2..=MAX_COPIES).rev().find(fits).filter(|_| entries * trips as f32 >= BUSY_TRIPS)
     });
+}
+
+/// A tiny loop whose length is a variable, such as a copy, goes two trips at a time once an odd one is done.
+pub fn pair_trips(scope: &mut Scope, f: &mut Function) {
+    let (cfg, homes, runs) = (Cfg::new(f), f.homes(), scope.runs(f));
+    let plan = |header: Block| {
+        let [limit] = induction::limits(f, &cfg, &homes, header)[..] else { return None };
+        let is_tiny =
+            limit.test == header && f.blocks[header].params.len() == 1 && size(f, &[header]) <= MAX_PAIRED_SIZE;
+        let is_counted =
+            (limit.counter.step, limit.offset, f[limit.bound].width) == (1, 1, 1) && !f.is_constant(limit.bound);
+        let is_busy = runs[header] >= PAIRED_RUNS && f.blocks[header].trips.is_none_or(|trips| trips >= 8);
+        (is_tiny
+            && is_counted
+            && is_busy
+            && cfg.back_edges(header).all(|edge| edge.from == header)
+            && cfg.only_entry(header).is_some())
+        .then_some(limit)
+    };
+    let limits: Vec<_> =
+        cfg.order.iter().copied().filter(|&block| cfg.is_header(block)).filter_map(plan).take(MAX_LOOPS).collect();
+    // Last first, since copying a loop renames its results in those after it.
+    for limit in limits.into_iter().rev() {
+        let (header, cfg) = (limit.test, Cfg::new(f));
+        let step = cfg.back_edges(header).next().expect("a latch").get(f).args[0];
+        f.values[step].facts.is_kept_apart = uses_pointers(scope, f, &[header]);
+        pass_results_out(f, &cfg, &[header]);
+        let entry = cfg.only_entry(header).expect("one way in");
+        let (before, odd) = (f.split_edge(entry.from, entry.index), copy_body(f, &[header]).0[&header]);
+        let even = f.blocks[before].end.edges()[0].clone();
+        let mut b = Builder::new(f, before);
+        let length = b.binary(BinOp::Sub, limit.bound, limit.counter.start);
+        let parity = b.binary_int(BinOp::And, length, 1);
+        b.branch_int(Pred::Ne, parity, 0, Edge { to: odd, ..even.clone() }, even);
+        repeat(f, &[header], limit, 2, false);
+        f.blocks[header].trips = Some(f.blocks[header].trips.unwrap_or(10) / 2);
+    }
 }
 
 /// `copies(trips, size, entries)` says how many copies of a loop's body to make.

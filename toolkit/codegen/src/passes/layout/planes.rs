@@ -22,8 +22,19 @@ pub fn split_planes(program: &mut Program, summaries: &mut Summaries, options: &
     let mut planes = BTreeMap::new();
     let mut wanted = BTreeMap::<u16, BTreeSet<Node>>::new();
     let mut users = BTreeSet::new();
-    for (&object, uses) in &escape.private {
-        let Some(stride) = stride(program, &escape, &multiples, object, uses, options.goal) else { continue };
+    let own_stride =
+        |(&object, uses)| Some((object, stride(program, &escape, &multiples, object, uses, options.goal)?));
+    let mut strides: BTreeMap<_, _> = escape.private.iter().filter_map(own_stride).collect();
+    // Each plane gets a transfer of its own, so both ends must have the same planes.
+    let differs = |strides: &BTreeMap<Symbol, u16>, object: &Symbol| {
+        let mut partners = escape.private[object].sites.iter().filter_map(|site| partner(program, &escape, site));
+        partners.any(|other| other.and_then(|other| strides.get(&other)) != strides.get(object))
+    };
+    while let Some(object) = strides.keys().copied().find(|object| differs(&strides, object)) {
+        strides.remove(&object);
+    }
+    for (object, stride) in strides {
+        let uses = &escape.private[&object];
         let size = program.symbols[object].size;
         let plane = |byte| Slice::new(&mut program.symbols, object, byte, size, stride);
         planes.insert(object, (0..stride).map(plane).collect::<Vec<_>>());
@@ -52,6 +63,14 @@ fn is_long(f: &Function, inst: Value) -> bool {
         && f.as_int(f[inst].args[2]).is_none_or(|length| length > MAX_TRANSFER)
 }
 
+/// The object at the other end of a long copy, if the site is one: `None` inside if that is not known.
+fn partner(program: &Program, escape: &Escape, site: &Site) -> Option<Option<Symbol>> {
+    let f = &program.functions[&site.function];
+    let is_copy =
+        f[site.inst].op != Op::MemSet && is_long(f, site.inst) && Setting::of(f, &program.symbols, site.inst).is_none();
+    is_copy.then(|| escape.origin_in(f, (site.function, f[site.inst].args[1 - site.position])))
+}
+
 /// The size of an element, if every access is to a known byte of one.
 fn stride(
     program: &Program,
@@ -73,11 +92,10 @@ fn stride(
             // A constant that is copied whole is also kept whole.
             Some(_) => site.position == 0 || goal == Goal::Speed,
             None if !is_long(f, site.inst) => true,
-            // Each plane gets a transfer of its own, so both ends must have the same planes.
             None => {
                 let (args, origin) = (&f[site.inst].args, |address| escape.origin_in(f, (site.function, address)));
                 let length = of((site.function, args[2]));
-                (f[site.inst].op == Op::MemSet || origin(args[0]) == origin(args[1]) && is_aligned(site, stride))
+                (f[site.inst].op == Op::MemSet || origin(args[0]) != origin(args[1]) || is_aligned(site, stride))
                     && gcd(length.modulus, length.remainder) % i64::from(stride) == 0
                     && !length.is_address
             }

@@ -6,7 +6,8 @@ use super::{Edge, Generator, Value, int, mask};
 
 impl Generator {
     pub fn busy_shape(&mut self) {
-        let kinds: [fn(&mut Self); 8] = [
+        let kinds: [fn(&mut Self); 9] = [
+            Self::variable_loop,
             Self::function_of_a_byte,
             Self::function_of_a_byte,
             Self::settled_branch,

@@ -100,8 +100,12 @@ impl Generator {
     pub fn table_transfer(&mut self) {
         let Some(table) = self.table().filter(|table| table.start.writable) else { return self.transfer() };
         let length = self.rng.u32(1..=table.start.room.min(self.trips_left * 8));
+        let length = if self.rng.bool() { (length / table.stride).max(1) * table.stride } else { length };
         let stretch = self.field(&table.start, length).address;
-        let line = match self.rng.u8(..4) {
+        let line = match self.rng.u8(..5) {
+            4 if let Some(other) = self.table().filter(|other| other.start.room >= length) => {
+                format!("memmove {stretch} {} {length}:2", self.field(&other.start, length).address)
+            }
             0 => format!("memset {stretch} {} {length}:2", self.operand(1, 0)),
             1 if length <= 500 => format!("memcopy {stretch} source+{} {length}:2", self.rng.u8(..100)),
             _ => {

@@ -132,6 +132,56 @@ fn addresses_as_numbers(random: &mut Random) {
     });
 }
 
+/// One variant's payload is small, and the other's is in the same byte.
+#[inline(never)]
+fn variants_that_share_a_byte(random: &mut Random) {
+    #[derive(Clone, Copy)]
+    enum Heading {
+        North,
+        East,
+        West,
+    }
+    enum Order {
+        Wait(u8),
+        Face(Heading),
+    }
+    #[inline(never)]
+    fn note(number: u8) {
+        show!(number);
+    }
+    static mut ORDER: Order = Order::Wait(1);
+    // SAFETY: nothing else refers to it.
+    unsafe {
+        ORDER = if below(random, 3) == 0 { Order::Face(Heading::North) } else { Order::Wait(200 + below(random, 9) as u8) };
+        for _ in 0..40u8 {
+            note(0);
+            if let Order::Wait(frames) = ORDER {
+                note(1);
+                if frames > 100 {
+                    note(4);
+                }
+            }
+            note(0);
+            if let Order::Face(heading) = ORDER {
+                note(heading as u8);
+                ORDER = Order::Face(if below(random, 2) == 0 { Heading::East } else { Heading::West });
+            }
+        }
+    }
+}
+
+#[inline(never)]
+fn copies_between_arrays(random: &mut Random) {
+    let (mut front, mut back) = ([0u16; 30], [0u16; 30]);
+    for _ in 0..6 {
+        back[below(random, 30)] += 0x1F3;
+        front = back;
+        back.copy_within(1..20, 3);
+        show!(front[below(random, 30)]);
+    }
+    show!(front.iter().fold(0u16, |sum, &word| sum.rotate_left(1) ^ word));
+}
+
 fn run() {
     let random = &mut Random::default();
     for _ in 0..3 {
@@ -141,5 +191,7 @@ fn run() {
         from_a_field_to_its_struct(random);
         rows_and_aliases(random);
         addresses_as_numbers(random);
+        variants_that_share_a_byte(random);
+        copies_between_arrays(random);
     }
 }
