@@ -216,6 +216,18 @@ impl Builder<'_> {
             (None, Some(1)) if matches!(pred, Pred::ULt | Pred::UGe) => {
                 (if is_less { Pred::Eq } else { Pred::Ne }, a, self.int(0, width))
             }
+            // What is left up to a fixed end is known from where it starts.
+            (None, Some(k))
+                if matches!(pred, Pred::ULt | Pred::UGe)
+                    && width > 1
+                    && self.f[a].op == Op::Binary(BinOp::Sub)
+                    && self.f[a].facts.no_unsigned_wrap
+                    && let Some((symbol, end)) = self.f.as_offset(self.f[a].args[0])
+                    && (1..=end).contains(&k)
+                    && (symbol.is_none() || end < 0x8000) =>
+            {
+                (pred.inverse(), self.f[a].args[1], self.f.offset_from(symbol, end - k + 1, width))
+            }
             // Testing before the shift lets the shift wait until the value is known to be small.
             (None, Some(k))
                 if matches!(pred, Pred::ULt | Pred::UGe)

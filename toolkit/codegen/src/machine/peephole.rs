@@ -364,7 +364,13 @@ fn use_what_is_known(graph: &mut Graph, slots: &[Symbol], symbols: &Symbols, kee
         let new = &mut graph.nodes[label].instrs;
         let mut change = None;
         for (index, instr) in old.iter().enumerate() {
-            let mut improved = known.improved(instr, live[index]).filter(|_| !is_skippable(&old, index));
+            let undoes = |(from, to): (Reg, Reg)| {
+                new.last().and_then(|last| as_transfer(last.mnemonic)) == Some((to, from))
+                    && !is_skippable(new, new.len() - 1)
+            };
+            let goes_back = as_transfer(instr.mnemonic).is_some_and(undoes).then_some(None);
+            let mut improved =
+                goes_back.or_else(|| known.improved(instr, live[index])).filter(|_| !is_skippable(&old, index));
             if let Some(change) = change.take() {
                 improved = Some(Some(Instr { operand: instr.operand.plus(change), ..*instr }));
             } else if improved.is_none() && !is_skippable(&old, index) {

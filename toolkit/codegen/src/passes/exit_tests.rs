@@ -190,7 +190,8 @@ pub fn rewrite_tests(scope: &mut Scope, f: &mut Function) {
     let (cfg, homes, uses) = (Cfg::new(f), f.homes(), f.use_counts());
     for &header in cfg.order.iter().filter(|&&block| cfg.is_header(block)) {
         let latches: Vec<_> = cfg.back_edges(header).collect();
-        for limit in induction::limits(&old, &cfg, &homes, header) {
+        let limits = induction::limits(&old, &cfg, &homes, header);
+        for &limit in &limits {
             let Limit { counter, offset, bound, test } = limit;
             let (next, width) = (latches[0].get(&old).args[counter.index], old[counter.param].width);
             let is_last = latches.iter().all(|latch| latch.from == test);
@@ -209,7 +210,22 @@ pub fn rewrite_tests(scope: &mut Scope, f: &mut Function) {
                     Op::Load(_) | Op::Store(_) => matches!(*old.address_of(value), [base, index] if !old.is_constant(base) && index == counter.param),
                     op => !op.has_effect(),
                 });
-            if (only_counts || is_x_free && (offset == 0 || offset == counter.step))
+            // A cap on the trips, as from `take`, can watch the index that another test needs anyway.
+            let is_index = |other: &&Limit| {
+                other.counter.param != counter.param
+                    && other.counter.step == 1
+                    && old[other.bound].width == 1
+                    && !old.is_constant(other.bound)
+                    && uses[other.counter.param] > 2
+            };
+            let index = limits
+                .iter()
+                .find(is_index)
+                .and_then(|other| Some((other.counter.param, old.as_int(other.counter.start)?)));
+            if let Some(((index, first), trips)) = index.zip(known_trips).filter(|_| only_counts) {
+                let operands = [Builder::new(f, test).binary_int(BinOp::Add, index, 1), f.int(first + trips, 1)];
+                set_test(f, test, operands);
+            } else if (only_counts || is_x_free && (offset == 0 || offset == counter.step))
                 && (known_trips.is_some() || counter.step == 1 && width == 1)
             {
                 let mut b = Builder::new(f, cfg.dominator[header]);

@@ -27,8 +27,11 @@ pub fn branch_on_flags(_: &mut Scope, f: &mut Function) {
             let (Op::Compare(pred), &[x, y]) = (b.f[condition].op, &b.f[condition].args[..]) else { return None };
             let is_extreme = !pred.is_equality() && [[x, y], [y, x]].contains(&[yes, no]) && uses[condition] == 1;
             let other = |pred: Pred| tests.get(&(block, pred, y, x)).copied().filter(|_| is_extreme);
-            let (test, yes, no) =
-                other(pred).map(|test| (test, no, yes)).or(other(pred.inverse()).map(|test| (test, yes, no)))?;
+            let shared = other(pred).map(|test| (test, no, yes)).or(other(pred.inverse()).map(|test| (test, yes, no)));
+            // Failing that, the newer value is more likely to be in a register, and either side may win a tie.
+            let place = |value: Value| b.f.blocks[block].insts.iter().rposition(|&own| own == value);
+            let is_newer = is_extreme && place(y) > place(x) && tests.get(&(block, pred, x, y)) == Some(&condition);
+            let (test, yes, no) = shared.or_else(|| is_newer.then(|| (b.compare(pred, y, x), no, yes)))?;
             tests.remove(&(block, pred, x, y));
             Some(b.select(test, yes, no))
         }

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use cranelift_entity::SecondaryMap;
 
 use super::Scope;
+use crate::analysis::cfg::EdgeRef;
 use crate::analysis::ranges::Ranges;
 use crate::ir::{Block, Function, Op, Symbol, Value};
 
@@ -41,11 +42,25 @@ pub fn forward_loads(scope: &mut Scope, f: &mut Function) {
     let forget = |known: &mut Known, object: Option<Symbol>| known.retain(|entry| object.is_some_and(|o| o != entry.1));
 
     let mut at_end = SecondaryMap::<Block, Known>::new();
-    for &block in &cfg.order {
+    // The second round has what the first found on the edges back.
+    let has_loops = cfg.order.iter().any(|&block| cfg.is_header(block));
+    for &block in cfg.order.iter().cycle().take(cfg.order.len() << u8::from(has_loops)) {
         let mut before = cfg.entry_edges(block).map(|edge| &at_end[edge.from]);
         let mut known = before.next().cloned().unwrap_or_default();
         before.for_each(|other| known.retain(|entry| other.contains(entry)));
         written_in_loop[block].iter().for_each(|&object| forget(&mut known, object));
+        // A parameter is what the variable holds, if every edge passes that.
+        for &param in old.blocks[block].params.iter().filter(|_| block != Function::ENTRY) {
+            let holds = |edge: &EdgeRef, address: Value| {
+                at_end[edge.from].iter().any(|&(at, _, held)| at == address && held == edge.before(&old, param))
+            };
+            let is_mirrored =
+                |entry: &&(Value, Symbol, Value)| cfg.preds[block].iter().all(|edge| holds(edge, entry.0));
+            if let Some(&(address, object, _)) = at_end[cfg.preds[block][0].from].iter().find(is_mirrored) {
+                known.retain(|entry| entry.0 != address);
+                known.push((address, object, param));
+            }
+        }
         for &value in &old.blocks[block].insts {
             written(block, value).inspect(|&object| forget(&mut known, object));
             let Some((address, object)) = variable(&old, value) else { continue };
@@ -55,7 +70,9 @@ pub fn forward_loads(scope: &mut Scope, f: &mut Function) {
             match same {
                 // A copy in a slot is no quicker to read, so it must tell us something or be in a register.
                 Some(&(.., earlier)) if is_load && (span(earlier) < span(value) || ranges.homes[earlier] == block) => {
-                    f.replace(value, earlier)
+                    if f[value].op != Op::Alias {
+                        f.replace(value, earlier);
+                    }
                 }
                 _ => {
                     known.retain(|entry| entry.0 != address);

@@ -26,6 +26,7 @@ mod narrow;
 mod outcomes;
 mod page_pointers;
 mod pages;
+mod peel;
 mod products;
 mod promote;
 mod rare_users;
@@ -129,6 +130,7 @@ const STAGES: &[(&str, Step)] = &[
     ("promote", ImproveProgram(promote::promote_variables)),
     ("whole-program", ImproveProgram(whole_program::propagate_ranges)),
     ("forward", Improve(forward::forward_loads)),
+    ("peel", Improve(peel::peel_first_trips)),
     ("threading", Improve(threading::thread_within_trips)),
     ("entries", Improve(rotate::join_entries)),
     ("differences", Improve(narrow::mark_exact_differences)),

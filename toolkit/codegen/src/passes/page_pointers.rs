@@ -66,7 +66,7 @@ fn find(scope: &Scope, f: &Function) -> Option<Page> {
         let accesses: f32 = sums.iter().map(|&sum| frequencies.block[homes[sum]]).sum();
         let members: BTreeSet<_> = own.iter().map(|&&(_, to, _)| to).collect();
         let is_above = |&member: &Value| homes[addend] != homes[member] && cfg.dominates(homes[addend], homes[member]);
-        (changes < accesses * 0.4 && members.iter().all(is_above)).then_some(Page { members, addend, sums })
+        (changes < accesses * 0.7 && members.iter().all(is_above)).then_some(Page { members, addend, sums })
     })
 }
 

@@ -30,7 +30,7 @@ pub fn copy_for_rare_users(scope: &Scope, f: &mut Function) {
         let is_step = is_carried[value]
             && f.as_binary_with_int(value, BinOp::Add)
                 .is_some_and(|(counter, _)| f[value].width > 1 || is_read_here(counter));
-        let most = if is_step && !blocks.contains(&home) { 1.01 } else { 0.5 };
+        let most = if is_step && !blocks.contains(&home) { 1.25 } else { 0.5 };
         if blocks.iter().map(|&block| runs[block]).sum::<f32>() < runs[home] * most {
             let inst = f[value].clone();
             for &block in &blocks {

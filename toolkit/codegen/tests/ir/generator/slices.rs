@@ -6,7 +6,10 @@ use super::{Generator, int};
 
 impl Generator {
     pub fn slice_shape(&mut self) {
-        let kinds: [fn(&mut Self); 8] = [
+        let kinds: [fn(&mut Self); 11] = [
+            Self::flagged_first_trip,
+            Self::mirrored_length,
+            Self::room_left,
             Self::chosen_field,
             Self::conditional_update,
             Self::captured_reference,
@@ -113,6 +116,53 @@ impl Generator {
         let [done, again] = self.branch("eq", &left, &taken);
         self.aim(&again, &header, &[&next[..], &again.variables].concat());
         self.join([done]);
+    }
+
+    /// Asks on every trip whether it is the first, as `skip` does.
+    fn flagged_first_trip(&mut self) {
+        let (trips, header, first) = (self.trips(200), self.name('b'), self.operand(1, 0));
+        let entry = self.jump();
+        self.aim(&entry, &header, &[&[int(0, 1), first], &entry.variables[..]].concat());
+        let [count, flag] = self.open_loop(&header, [1, 1]);
+        let edges = self.branch("ne", &flag, &int(0, 1));
+        self.when(edges, |g| g.print(&flag));
+        self.within_loop(&count, trips);
+        let next = self.binary("add", &count, &int(1, 1));
+        let [again, done] = self.branch("ne", &next, &int(trips.into(), 1));
+        self.aim(&again, &header, &[&[next, int(0, 1)], &again.variables[..]].concat());
+        self.join([done]);
+    }
+
+    /// A loop that carries a length and also keeps it in memory, where something else may change it.
+    fn mirrored_length(&mut self) {
+        let (trips, header, place) = (self.trips(200), self.name('b'), self.pointer_with(1, true).unwrap().address);
+        let (first, entry) = (self.emit(1, format!("load {place}")), self.jump());
+        self.aim(&entry, &header, &[&[int(0, 1), first], &entry.variables[..]].concat());
+        let [count, carried] = self.open_loop(&header, [1, 1]);
+        let edges = self.branch("ult", &carried, &int(200, 1));
+        self.when(edges, |g| {
+            let again = g.emit(1, format!("load {place}"));
+            g.print(&again);
+        });
+        let length = self.binary("add", &carried, &int(1, 1));
+        self.emit(0, format!("store {length} {place}"));
+        if self.one_in(3) {
+            self.within_loop(&count, trips);
+        }
+        let next = self.binary("add", &count, &int(1, 1));
+        let [again, done] = self.branch("ne", &next, &int(trips.into(), 1));
+        self.aim(&again, &header, &[&[next, length], &again.variables[..]].concat());
+        self.join([done]);
+    }
+
+    /// `array[at..].len() < wanted`.
+    fn room_left(&mut self) {
+        let length = self.pick(&[4, 40, 256, 1000]);
+        let at = self.below(length + 1, 2, 1);
+        let left = self.emit(2, format!("sub {length}:2 {at} !nuw"));
+        let (pred, wanted) = (self.pick(&["ult", "uge"]), self.pick(&[1, 2, 3, length / 2, length, length + 1]));
+        let answer = self.emit(1, format!("{pred} {left} {wanted}:2"));
+        self.print(&answer);
     }
 
     /// `iter().take(n)` on a slice that may be far longer.
