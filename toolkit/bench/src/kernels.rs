@@ -13,9 +13,9 @@ const SEED: u16 = 0xACE1;
 /// The harness with no work to do.
 pub const EMPTY: &str = "empty";
 
-/// Written after the code generator was tuned, to show whether its gains are general.
-pub const LATER: [&str; 12] =
-    ["adpcm", "chess", "clip", "disasm", "dither", "gcr", "bezier", "charset", "disk", "match3", "poker", "terminal"];
+/// How many kernels are in each of the manual's tables, in the order of [`KERNELS`].
+pub const GROUPS: [(&str, usize); 3] =
+    [("The first twelve", 12), ("Twenty-four of other kinds", 24), ("The last six", 6)];
 
 pub struct Kernel {
     pub name: &'static str,
@@ -76,6 +76,45 @@ mod poker;
 #[path = "../rust/terminal.rs"]
 mod terminal;
 
+#[path = "../rust/battle.rs"]
+mod battle;
+#[path = "../rust/blit.rs"]
+mod blit;
+#[path = "../rust/raycast.rs"]
+mod raycast;
+#[path = "../rust/story.rs"]
+mod story;
+#[path = "../rust/tape.rs"]
+mod tape;
+#[path = "../rust/tetris.rs"]
+mod tetris;
+
+#[path = "../rust/cave.rs"]
+mod cave;
+#[path = "../rust/koala.rs"]
+mod koala;
+#[path = "../rust/linker.rs"]
+mod linker;
+#[path = "../rust/road.rs"]
+mod road;
+#[path = "../rust/spell.rs"]
+mod spell;
+#[path = "../rust/trader.rs"]
+mod trader;
+
+#[path = "../rust/combo.rs"]
+mod combo;
+#[path = "../rust/garbage.rs"]
+mod garbage;
+#[path = "../rust/midi.rs"]
+mod midi;
+#[path = "../rust/patience.rs"]
+mod patience;
+#[path = "../rust/rope.rs"]
+mod rope;
+#[path = "../rust/terrain.rs"]
+mod terrain;
+
 macro_rules! run_on_host {
     ($($name:ident),*) => {
         vec![$({
@@ -89,6 +128,7 @@ macro_rules! run_on_host {
 pub static KERNELS: LazyLock<Vec<Kernel>> = LazyLock::new(|| {
     run_on_host![
         empty, bfs, crc32, crc8, dispatch, entities, lz, mandelbrot, muldiv, plasma, sieve, sort, vm, adpcm, chess,
-        clip, disasm, dither, gcr, bezier, charset, disk, match3, poker, terminal
+        clip, disasm, dither, gcr, bezier, charset, disk, match3, poker, terminal, battle, blit, raycast, story, tape,
+        tetris, cave, koala, linker, road, spell, trader, combo, garbage, midi, patience, rope, terrain
     ]
 });

@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::costs::{self, Cost};
 use crate::figures::{Baseline, Figures};
-use crate::kernels::{EMPTY, LATER};
+use crate::kernels::{EMPTY, GROUPS, KERNELS};
 use crate::path;
 
 pub const MANUAL: &str = "../../docs/benchmarks.md";
@@ -54,8 +54,13 @@ pub fn tables(figures: &[Figures], baselines: &[Baseline], costs: &[Cost]) -> Re
         ("\"z\" vs -Os", Column::Ratio(z_bytes, os)),
         ("cc65", Column::Count(&net(|(_, theirs)| theirs.cc65_bytes))),
     ];
-    let (later, main): (Vec<Row>, Vec<Row>) = rows.iter().partition(|(ours, _)| LATER.contains(&ours.kernel.as_str()));
-    let sets = [("The first twelve", main), ("Twelve of other kinds", later)];
+    let mut kernels = KERNELS.iter().filter(|kernel| kernel.name != EMPTY);
+    let sets = GROUPS.map(|(title, count)| {
+        let group = kernels.by_ref().take(count);
+        let own = group.filter_map(|kernel| rows.iter().copied().find(|(ours, _)| ours.kernel == kernel.name));
+        (title, own.collect::<Vec<_>>())
+    });
+    ensure!(kernels.next().is_none(), "a kernel is in no group");
     let sections = sets.iter().filter(|(_, rows)| !rows.is_empty()).map(|(title, rows)| {
         format!("### {title}\n\n{}\n{}\n", table("Cycles", &speed, rows), table("Net bytes", &size, rows))
     });
