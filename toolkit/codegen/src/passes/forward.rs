@@ -5,9 +5,11 @@
 use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
 use super::Scope;
-use crate::analysis::cfg::EdgeRef;
+use super::tables::is_pure;
+use crate::analysis::cfg::{Cfg, EdgeRef};
 use crate::analysis::ranges::Ranges;
 use crate::ir::{Block, Function, Op, Symbol, Value};
 
@@ -94,4 +96,20 @@ fn written(f: &Function, ranges: &Ranges, block: Block, value: Value) -> Option<
         Op::MemCopy | Op::MemMove | Op::MemSet => Some(ranges.at(f, f[value].args[0], block).base),
         op => op.has_effect().then_some(None),
     }
+}
+
+/// The copies of an unrolled loop may each read the same entry of a table.
+pub fn share_table_loads(scope: &mut Scope, f: &mut Function) {
+    let cfg = Cfg::new(f);
+    let mut seen = FxHashMap::<_, (Block, Value)>::default();
+    let loads =
+        f.insts().filter(|&(_, value)| matches!(f[value].op, Op::Load(_)) && is_pure(f, &scope.program.symbols, value));
+    for (block, load) in loads.collect::<Vec<_>>() {
+        let key = (f[load].width, f[load].args.clone());
+        match seen.get(&key).filter(|&&(home, _)| cfg.dominates(home, block) && cfg.header[home] == cfg.header[block]) {
+            Some(&(_, earlier)) => f.replace(load, earlier),
+            None => _ = seen.insert(key, (block, load)),
+        }
+    }
+    f.resolve_aliases();
 }

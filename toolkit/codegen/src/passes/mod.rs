@@ -157,6 +157,7 @@ const STAGES: &[(&str, Step)] = &[
     ("unroll-long", Improve(unroll::unroll_long_loops)),
     ("addressing", Lower(addressing::choose_addressing)),
     ("motion", Improve(motion::move_code)),
+    ("table-loads", Improve(forward::share_table_loads)),
     ("indices", Improve(indices::step_indices)),
     ("pairs", Improve(unroll::pair_trips)),
     ("tables", Improve(tables::tabulate_expressions)),

@@ -10,6 +10,7 @@ mod regions;
 use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
+pub use evaluate::is_pure;
 pub use expressions::{tabulate_divisions, tabulate_expressions};
 pub use regions::tabulate_regions;
 
