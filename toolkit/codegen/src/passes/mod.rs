@@ -12,6 +12,7 @@ mod exit_tests;
 mod fixed_places;
 mod flags;
 mod forward;
+mod headers;
 mod hoist_checks;
 mod indices;
 mod inline;
@@ -111,7 +112,7 @@ const STAGES: &[(&str, Step)] = &[
     ("control", Lower(control::expand_control)),
     ("rotate", Improve(rotate::rotate_loops)),
     ("strides", Improve(strides::compare_with_end)),
-    ("entries", Improve(rotate::join_entries)),
+    ("entries", Improve(headers::join_entries)),
     ("derived-params", Improve(derived_params::derive_params)),
     ("two-trips", Improve(exit_tests::count_two_trips)),
     ("equality-tests", Improve(exit_tests::test_for_equality)),
@@ -132,7 +133,7 @@ const STAGES: &[(&str, Step)] = &[
     ("forward", Improve(forward::forward_loads)),
     ("peel", Improve(peel::peel_first_trips)),
     ("threading", Improve(threading::thread_within_trips)),
-    ("entries", Improve(rotate::join_entries)),
+    ("entries", Improve(headers::join_entries)),
     ("differences", Improve(narrow::mark_exact_differences)),
     ("narrow", Improve(narrow::narrow)),
     ("region-tables", Improve(tables::tabulate_regions)),

@@ -1,4 +1,5 @@
-//! Computes a value anew for each of a few users that seldom run, such as the ways out of a loop.
+//! Computes a value anew for each of a few users that seldom run, such as the ways out of a loop, or that exclude each
+//! other.
 
 use std::collections::BTreeSet;
 

@@ -2,15 +2,14 @@
 //!
 //! `a..=b` begins each trip by testing a flag that the trip before computed. A search begins by testing its counter.
 
-use cranelift_entity::SecondaryMap;
-
 use super::Scope;
+use super::headers::merge_filters;
 use super::loop_copies::{copy_body, pass_results_out};
 use super::simplify::simplify;
 use crate::analysis::cfg::{Cfg, EdgeRef};
 use crate::analysis::induction;
 use crate::analysis::work::size;
-use crate::ir::{Block, Builder, Edge, Function, Op, Terminator, Value};
+use crate::ir::{Block, Builder, Function, Op, Terminator, Value};
 
 const MAX_HEADER_SIZE: u128 = 6;
 const MAX_LOOPS: usize = 32;
@@ -30,31 +29,6 @@ pub fn rotate_loops(_: &mut Scope, f: &mut Function) {
         simplify(f);
     }
     pass_what_the_test_chose(f);
-}
-
-/// A loop over `filter` has a second loop inside, which goes on from where the first stands. Makes them one.
-fn merge_filters(f: &mut Function) {
-    let (cfg, homes, uses) = (Cfg::new(f), f.homes(), f.use_counts());
-    let mut is_inner = SecondaryMap::<Block, bool>::new();
-    for &outer in cfg.order.iter().filter(|&&block| cfg.is_header(block)) {
-        let data = f.blocks[outer].clone();
-        let Terminator::Jump(Edge { to: inner, ref args }) = data.end else { continue };
-        let is_passed_on = |arg: &Value| data.params.contains(arg) && uses[*arg] == 1;
-        let is_nest = inner != outer && cfg.is_header(inner) && cfg.only_entry(inner).is_some();
-        let tests_first =
-            || induction::limits(f, &cfg, &homes, inner).iter().any(|limit| limit.test == inner && limit.offset == 0);
-        if is_nest && tests_first() && data.insts.is_empty() && args.iter().all(is_passed_on) && !is_inner[outer] {
-            for latch in cfg.back_edges(inner) {
-                let next =
-                    |param: &Value| args.iter().position(|arg| arg == param).map_or(*param, |i| latch.get(f).args[i]);
-                *latch.get_mut(f) = Edge { to: outer, args: data.params.iter().map(next).collect() };
-            }
-            is_inner[inner] = true;
-        }
-    }
-    if is_inner.values().any(|&is_merged| is_merged) {
-        simplify(f);
-    }
 }
 
 fn latches_to_redirect(f: &Function, cfg: &Cfg, header: Block) -> Option<Vec<EdgeRef>> {
@@ -105,17 +79,5 @@ fn pass_what_the_test_chose(f: &mut Function) {
                     Builder::new(f, edge.from).emit_with(inst.op, inst.width, &inst.args, inst.facts);
             }
         }
-    }
-}
-
-/// Leads all the ways into a loop through one block.
-pub fn join_entries(_: &mut Scope, f: &mut Function) {
-    let cfg = Cfg::new(f);
-    for &header in cfg.order.iter().filter(|&&block| cfg.is_header(block) && cfg.entry_edges(block).count() > 1) {
-        let widths: Vec<_> = f.blocks[header].params.iter().map(|&param| f[param].width).collect();
-        let before = f.add_block(&widths);
-        (f.blocks[before].source, f.blocks[before].joins_entries) = (f.blocks[header].source, true);
-        f.blocks[before].end = Terminator::Jump(Edge::new(header, &f.blocks[before].params));
-        cfg.entry_edges(header).for_each(|edge| edge.get_mut(f).to = before);
     }
 }
