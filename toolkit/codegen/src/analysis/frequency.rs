@@ -13,7 +13,6 @@ const ENDLESS_TRIPS: f32 = 100.0;
 /// The odds of an edge against an ordinary one.
 const ENTERS_LOOP: f32 = 3.0;
 const EQUAL: f32 = 0.6;
-const NEGATIVE: f32 = 0.5;
 const UNLIKELY: f32 = 0.02;
 const PANIC: f32 = 1e-6;
 
@@ -79,11 +78,6 @@ impl Frequencies {
                     _ if enters_loop(f, cfg, block, edge.to) => ENTERS_LOOP,
                     (_, Terminator::Branch(pred, ..)) if pred.is_equality() && (*pred == Pred::Eq) == (index == 0) => {
                         EQUAL
-                    }
-                    (_, Terminator::Branch(pred, [_, bound], _))
-                        if *pred == [Pred::SLt, Pred::SGe][index] && f.as_int(*bound) == Some(0) =>
-                    {
-                        NEGATIVE
                     }
                     _ => 1.0,
                 }
