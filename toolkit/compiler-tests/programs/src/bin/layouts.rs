@@ -152,7 +152,8 @@ fn variants_that_share_a_byte(random: &mut Random) {
     static mut ORDER: Order = Order::Wait(1);
     // SAFETY: nothing else refers to it.
     unsafe {
-        ORDER = if below(random, 3) == 0 { Order::Face(Heading::North) } else { Order::Wait(200 + below(random, 9) as u8) };
+        ORDER =
+            if below(random, 3) == 0 { Order::Face(Heading::North) } else { Order::Wait(200 + below(random, 9) as u8) };
         for _ in 0..40u8 {
             note(0);
             if let Order::Wait(frames) = ORDER {
