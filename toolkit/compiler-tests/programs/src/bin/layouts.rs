@@ -150,10 +150,14 @@ fn variants_that_share_a_byte(random: &mut Random) {
         show!(number);
     }
     static mut ORDER: Order = Order::Wait(1);
-    // SAFETY: nothing else refers to it.
+    #[inline(never)]
+    fn give(roll: u8) {
+        // SAFETY: nothing refers to it.
+        unsafe { ORDER = if roll == 0 { Order::Face(Heading::North) } else { Order::Wait(200 + roll) } }
+    }
+    give(below(random, 4) as u8);
+    // SAFETY: nothing refers to it.
     unsafe {
-        ORDER =
-            if below(random, 3) == 0 { Order::Face(Heading::North) } else { Order::Wait(200 + below(random, 9) as u8) };
         for _ in 0..40u8 {
             note(0);
             if let Order::Wait(frames) = ORDER {
