@@ -15,6 +15,8 @@ pub enum Kind {
     Panic,
     Refused,
     Endless,
+    /// The stack met the program, which the run-time library reports with `abort`.
+    Overflow,
     WrongRun,
 }
 
@@ -68,7 +70,14 @@ pub fn run_linked(linked: &Linked, expected: &[u8], cycle_limit: u64) -> Result<
     }
     let at = run.stdout.iter().zip(expected).take_while(|(got, right)| got == right).count();
     let detail = format!("{:?}; byte {at} is {:?}, not {:?}", run.end, run.stdout.get(at), expected.get(at));
-    let kind = if matches!(run.end, sim::End::CycleLimit { .. }) { Kind::Endless } else { Kind::WrongRun };
+    let is_in_abort = |pc: u16| {
+        linked.labels.iter().any(|label| label.name == "abort" && pc.wrapping_sub(label.address) < label.size)
+    };
+    let kind = match run.end {
+        sim::End::CycleLimit { .. } => Kind::Endless,
+        sim::End::Abort { pc, .. } if is_in_abort(pc) && at == run.stdout.len() => Kind::Overflow,
+        _ => Kind::WrongRun,
+    };
     Err(Fault { kind, detail })
 }
 

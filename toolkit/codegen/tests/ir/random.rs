@@ -12,7 +12,7 @@ use std::{env, fs, thread};
 use mos_codegen::Goal;
 
 use crate::cases::with_output;
-use crate::check::{Build, Kind, blame, interpreted, run, run_with_each_limit};
+use crate::check::{Build, Fault, Kind, blame, interpreted, run, run_with_each_limit};
 use crate::generator::generate;
 
 #[test]
@@ -58,7 +58,7 @@ fn passes(seed: u64) -> bool {
         match run_with_each_limit(&text, goal, &expected, cycle_limit) {
             // A limit keeps the shrinking of an endless loop quick. The goal `size` can be many times slower.
             Ok(cycles) => cycle_limit = cycles * 100 + 1_000_000,
-            Err((_, fault)) if goal == Goal::Reference && fault.detail.contains("more RAM than there is") => {
+            Err((_, fault)) if goal == Goal::Reference && is_too_large(&fault, &text) => {
                 eprintln!("seed {seed} fits in memory only when optimised");
             }
             Err((build, fault)) => {
@@ -72,6 +72,11 @@ fn passes(seed: u64) -> bool {
         }
     }
     true
+}
+
+/// Only a program of hundreds of statements has that excuse.
+fn is_too_large(fault: &Fault, text: &str) -> bool {
+    (fault.kind == Kind::Overflow || fault.detail.contains("more RAM than there is")) && text.lines().count() > 1000
 }
 
 /// Leaves out one part after another, for as long as the fault stays.
