@@ -140,7 +140,7 @@ sweep: setup-rust
 	SEEDS=$(SEEDS) cargo test --profile sweep --package mos-codegen --test ir -- --ignored --nocapture random
 
 test-arithmetic: setup-rust
-	cargo test --profile sweep --package mos-codegen --test ir -- --ignored arithmetic
+	cargo test --profile sweep --package mos-codegen --test ir -- --ignored arithmetic floats
 
 test-profiles: setup-rust
 	cargo test --package compiler-tests -- --ignored

@@ -271,6 +271,7 @@ impl<'p> Machine<'p> {
                 vec![args[0].checked_div(args[1]).unwrap_or(0), args[0].checked_rem(args[1]).unwrap_or(0)]
             }
             Meaning::DivideBy(k) => vec![args[0] / u128::from(k), args[0] % u128::from(k)],
+            Meaning::Float(operation) => vec![operation.evaluate(&args)],
             Meaning::Copy | Meaning::Fill => vec![self.transfer(routine.meaning == Meaning::Fill, &args)?],
             Meaning::Compare => vec![self.span(args[0], args[2])?.cmp(self.span(args[1], args[2])?) as u128],
             Meaning::Output => vec![self.store(OUTPUT, args[0] as u8).map(|()| 0)?],

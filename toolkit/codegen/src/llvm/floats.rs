@@ -1,9 +1,11 @@
-//! Floating point: sign and class tests work on the bits, and the rest calls `compiler_builtins`.
+//! Floating point: sign and class tests work on the bits, plain `f32` arithmetic has run-time routines, and the rest
+//! calls `compiler_builtins`.
 
 use super::api::{self, LLVMOpcode, LLVMRealPredicate};
 use super::body::Body;
 use super::globals::unsupported;
 use crate::ir::{BinOp, Pred, Value};
+use crate::runtime::Float;
 
 /// How the builtins name a float of this size.
 fn float_mode(bits: u32) -> &'static str {
@@ -39,11 +41,11 @@ impl<'m> Body<'_, '_, 'm> {
     pub fn float_instruction(&mut self, inst: api::Value<'m>, a: Value, from: u32, to: u32) -> Result<Value, String> {
         use LLVMOpcode::*;
         let (mode, width) = (float_mode(from), to.div_ceil(8) as u8);
-        let name = match inst.opcode() {
-            LLVMFAdd => "add",
-            LLVMFSub => "sub",
-            LLVMFMul => "mul",
-            LLVMFDiv => "div",
+        let (name, routine) = match inst.opcode() {
+            LLVMFAdd => ("add", Float::Add),
+            LLVMFSub => ("sub", Float::Add),
+            LLVMFMul => ("mul", Float::Multiply),
+            LLVMFDiv => ("div", Float::Divide),
             LLVMFRem => {
                 let b = self.operand(inst, 1)?;
                 return Ok(self.call_libm("fmod", &[a, b], from));
@@ -60,6 +62,11 @@ impl<'m> Body<'_, '_, 'm> {
                 let (signed, (int, int_width)) = (inst.opcode() == LLVMSIToFP, int_mode(from));
                 let wide = self.widened(signed, a, from, int_width);
                 return Ok(self.promoted(&[], to, |body, _, bits| {
+                    if bits == 32 && from <= 32 {
+                        let width = if from <= 16 { 2 } else { 4 };
+                        let number = body.b.resize(wide, width);
+                        return body.call_named(&Float::FromInteger { width, is_signed: signed }.name(), &[number], 4);
+                    }
                     let name = format!("__float{}{int}{}", if signed { "" } else { "un" }, float_mode(bits));
                     body.call_named(&name, &[wide], (bits / 8) as u8)
                 }));
@@ -67,8 +74,13 @@ impl<'m> Body<'_, '_, 'm> {
             _ => return Err(unsupported(inst)),
         };
         let b = self.operand(inst, 1)?;
-        Ok(self.promoted(&[a, b], from, |body, args, bits| {
-            body.call_named(&format!("__{name}{}3", float_mode(bits)), args, (bits / 8) as u8)
+        Ok(self.promoted(&[a, b], from, |body, args, bits| match (bits, inst.opcode()) {
+            (32, LLVMFSub) => {
+                let negated = body.b.binary_int(BinOp::Xor, args[1], 1 << 31);
+                body.call_named(&routine.name(), &[args[0], negated], 4)
+            }
+            (32, _) => body.call_named(&routine.name(), args, 4),
+            _ => body.call_named(&format!("__{name}{}3", float_mode(bits)), args, (bits / 8) as u8),
         }))
     }
 
@@ -139,6 +151,10 @@ impl<'m> Body<'_, '_, 'm> {
             let single = self.call_named("__extendhfsf2", &[value], 4);
             return self.float_to_int(signed, single, 32, to);
         }
+        if let (32, 8 | 16 | 32) = (from, to) {
+            let width = (to / 8) as u8;
+            return self.call_named(&Float::ToInteger { width, is_signed: signed }.name(), &[value], width);
+        }
         let (int, width) = int_mode(to);
         let mut result = self.call_named(
             &format!("__fix{}{}{int}", if signed { "" } else { "uns" }, float_mode(from)),
@@ -161,6 +177,9 @@ impl<'m> Body<'_, '_, 'm> {
 
     fn compare_floats(&mut self, pred: LLVMRealPredicate, a: Value, b: Value, bits: u32) -> Value {
         use LLVMRealPredicate::*;
+        if bits == 32 && !matches!(pred, LLVMRealPredicateFalse | LLVMRealPredicateTrue) {
+            return self.compare_singles(pred, a, b);
+        }
         // With a NaN, `le` answers "greater" and `ge` answers "less".
         let (name, test, bound) = match pred {
             LLVMRealPredicateFalse | LLVMRealPredicateTrue => {
@@ -187,6 +206,24 @@ impl<'m> Body<'_, '_, 'm> {
         };
         let order = self.call_named(&format!("__{name}{}2", float_mode(bits)), &[a, b], 1);
         self.b.compare_int(test, order, bound)
+    }
+
+    fn compare_singles(&mut self, pred: LLVMRealPredicate, a: Value, b: Value) -> Value {
+        use LLVMRealPredicate::*;
+        // The routine answers 2 for a NaN.
+        let (kept_bits, test, bound) = match pred {
+            LLVMRealOEQ | LLVMRealUNE => (0xFF, Pred::Eq, 0),
+            LLVMRealOGT | LLVMRealULE => (0xFF, Pred::Eq, 1),
+            LLVMRealOGE | LLVMRealULT => (0xFF, Pred::ULt, 2),
+            LLVMRealOLT | LLVMRealUGE => (0xFF, Pred::SLt, 0),
+            LLVMRealOLE | LLVMRealUGT => (0xFF, Pred::SLt, 1),
+            LLVMRealONE | LLVMRealUEQ => (1, Pred::Ne, 0),
+            _ => (0xFF, Pred::Ne, 2),
+        };
+        let holds_for_nan = pred as u32 & LLVMRealUNO as u32 != 0;
+        let order = self.call_named(&Float::Compare.name(), &[a, b], 1);
+        let order = self.b.binary_int(BinOp::And, order, kept_bits);
+        self.b.compare_int(if holds_for_nan { test.inverse() } else { test }, order, bound)
     }
 
     /// Each bit of `classes` stands for a run of bit patterns, in the order of LLVM's `FPClassTest`.

@@ -86,7 +86,8 @@ struct Expander<'a, 'f> {
     byte_price: f32,
 }
 
-/// The digits of `k` in the binary form with the fewest ones and minus ones: (position, is negative), highest first.
+/// The digits of `k` in the binary form with the fewest ones and minus ones: (position, is negative).
+/// Those highest in their bytes come first.
 fn signed_digits(mut k: u128, width: u8) -> Vec<(u32, bool)> {
     let mut digits = Vec::new();
     for position in 0..u32::from(width) * 8 {
@@ -97,7 +98,7 @@ fn signed_digits(mut k: u128, width: u8) -> Vec<(u32, bool)> {
         }
         k >>= 1;
     }
-    digits.reverse();
+    digits.sort_by_key(|&(position, negative)| (std::cmp::Reverse(position % 8), negative));
     digits
 }
 
@@ -125,7 +126,9 @@ impl Expander<'_, '_> {
         let width = self.b.width(x);
         if let Some(k) = self.b.f.as_int(y) {
             let digits = signed_digits(k, width);
-            if digits.len() * usize::from(width) <= if self.runs >= HOT_RUNS { 16 } else { 6 } {
+            let size = digits.len() * usize::from(width);
+            let is_worth_it = width <= 4 && self.pays(90.0 * f32::from(width), 4.0 * size as f32);
+            if size <= if self.runs >= HOT_RUNS { 16 } else { 6 } || is_worth_it {
                 return self.shift_and_add(x, &digits);
             }
         }
@@ -147,6 +150,9 @@ impl Expander<'_, '_> {
         let routine = match (long, product_width) {
             _ if has_tables => Arithmetic::MultiplyByTable { short, long, product: product_width },
             (1, 2) if self.runs >= BUSY_RUNS || self.pays(50.0, 70.0) => Arithmetic::MultiplyBytes,
+            _ if product_width == long && long > 1 && (short <= 4 || short <= 8 && self.runs >= HOT_RUNS) => {
+                Arithmetic::MultiplyLow { short, long, is_busy: short > 2 && self.runs >= BUSY_RUNS / 2.0 }
+            }
             _ => Arithmetic::Multiply { short, long, product: product_width },
         };
         let mut product = self.call(routine, &factors.map(|(value, _)| value))[0];
@@ -196,12 +202,14 @@ impl Expander<'_, '_> {
         self.b.push(Op::Load(Default::default()), 1, &[table, index])
     }
 
+    /// Whole bytes of a shift are free, so the digits of all bytes share at most seven shifts.
     fn shift_and_add(&mut self, x: Value, digits: &[(u32, bool)]) -> Value {
         let mut sum = self.b.int(0, self.b.width(x));
         for (i, &(position, negative)) in digits.iter().enumerate() {
-            sum = self.b.binary(if negative { BinOp::Sub } else { BinOp::Add }, sum, x);
+            let term = self.b.binary_int(BinOp::Shl, x, (position & !7).into());
+            sum = self.b.binary(if negative { BinOp::Sub } else { BinOp::Add }, sum, term);
             let next = digits.get(i + 1).map_or(0, |&(next, _)| next);
-            sum = self.b.binary_int(BinOp::Shl, sum, (position - next).into());
+            sum = self.b.binary_int(BinOp::Shl, sum, (position % 8 - next % 8).into());
         }
         sum
     }
@@ -223,7 +231,10 @@ impl Expander<'_, '_> {
                 self.call(Arithmetic::DivideBy { dividend: bytes, number }, &[dividend])
             }
             _ => {
-                let is_busy = bytes <= 2 && self.pays(45.0 * f32::from(bytes), 90.0 * f32::from(bytes));
+                let is_busy = match bytes {
+                    ..=2 => self.pays(45.0 * f32::from(bytes), 90.0 * f32::from(bytes)),
+                    _ => self.runs >= HOT_RUNS && divisor_width > 1 && !self.b.f.is_constant(divisor),
+                };
                 self.call(Arithmetic::Divide { dividend: bytes, divisor: divisor_width, is_busy }, &[dividend, divisor])
             }
         };

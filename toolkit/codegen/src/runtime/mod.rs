@@ -3,12 +3,16 @@
 //! Each has a frame and a convention like any function, so its memory is overlaid and its callers know what it changes.
 
 mod arithmetic;
+mod divide;
+mod float;
+mod multiply;
 mod stack;
 pub mod start;
 
 use std::collections::BTreeMap;
 
 pub use arithmetic::{Arithmetic, arithmetic_routine};
+pub use float::Float;
 use stack::STACK_FLOOR;
 pub use stack::{
     STACK_LIMIT, STACK_MARK, STACK_POINTER, STACK_TOP, SoftStack, StackRoutine, soft_stack, stack_mark, stack_routine,
@@ -33,6 +37,7 @@ pub enum Meaning {
     Square,
     Divide,
     DivideBy(u8),
+    Float(Float),
     Copy,
     Fill,
     Compare,
@@ -58,7 +63,10 @@ pub struct Routine {
 impl Routine {
     /// It touches no memory but its own.
     pub fn is_arithmetic(&self) -> bool {
-        matches!(self.meaning, Meaning::Multiply | Meaning::Square | Meaning::Divide | Meaning::DivideBy(_))
+        matches!(
+            self.meaning,
+            Meaning::Multiply | Meaning::Square | Meaning::Divide | Meaning::DivideBy(_) | Meaning::Float(_)
+        )
     }
 
     /// Of its parameters and its results.
@@ -118,6 +126,11 @@ impl Definition<'_> {
     }
 }
 
+/// The template once for each byte, with `@` standing for its number.
+fn each(bytes: impl Iterator<Item = u8>, template: &str) -> String {
+    bytes.map(|byte| template.replace('@', &byte.to_string()) + "\n").collect()
+}
+
 /// The functions that the program may export for the toolkit to find.
 pub fn calls_back(name: &str) -> bool {
     matches!(name, "nmi" | "irq" | "called_every_frame")
@@ -159,7 +172,7 @@ pub fn block_routine(program: &mut Program, op: Op) -> Symbol {
     }
 }
 
-/// Defines the C functions and `--defsym` symbols that the program mentions but lacks.
+/// Defines the C functions, float routines and `--defsym` symbols that the program mentions but lacks.
 pub fn define_missing(program: &mut Program, options: &Options) {
     let is_missing = |program: &Program, name: &str| {
         program.symbols.find(name).is_some_and(|symbol| matches!(program.symbols[symbol].kind, SymbolKind::Undefined))
@@ -194,6 +207,11 @@ pub fn define_missing(program: &mut Program, options: &Options) {
     for (name, definition) in [("memcmp", &compare), ("bcmp", &compare), ("putchar", &output), ("exit", &exit)] {
         if is_missing(program, name) {
             definition.provide(program, name);
+        }
+    }
+    for routine in Float::all() {
+        if is_missing(program, &routine.name()) {
+            float::provide(program, routine);
         }
     }
     let abort = if options.platform == Platform::Sim { "sta $fff7" } else { "sei\n1: jmp 1b" };

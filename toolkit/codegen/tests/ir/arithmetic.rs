@@ -7,7 +7,7 @@ use mos_codegen::Goal;
 
 use crate::check::{assert_prints, link, run_linked};
 
-fn print(text: &mut String, value: &str, width: usize) {
+pub fn print(text: &mut String, value: &str, width: usize) {
     for i in 0..width {
         writeln!(text, "{value}_{i}:1 = extract.{i} {value}\n{value}_out{i}:0 = store.volatile {value}_{i} 65529:2")
             .unwrap();
@@ -167,13 +167,16 @@ fn every_word_by_every_byte() {
 #[test]
 fn edges_and_random_values_of_mixed_widths() {
     const WIDTHS: [usize; 7] = [1, 2, 3, 4, 5, 8, 16];
-    const PAIRS: usize = 40;
+    const PAIRS: usize = 200;
     let mut rng = fastrand::Rng::with_seed(1);
     for (long, short) in WIDTHS.into_iter().flat_map(|long| WIDTHS.map(|short| (long, short))).filter(|(l, s)| s <= l) {
         let mut operand = |width: usize| {
             let is_edge = rng.bool();
             let byte = |_| if is_edge { [0, 0, 1, 0x7F, 0x80, 0xFF, 0xFF][rng.usize(..7)] } else { rng.u8(..) };
-            (u128::from_le_bytes(std::array::from_fn(byte)) >> (128 - 8 * width)).max(1)
+            let bits = u128::from_le_bytes(std::array::from_fn(byte));
+            // Numbers near zero, of either sign, take other paths.
+            let small = bits >> (128 - 8 * rng.usize(1..=width));
+            ([bits, small, small, !small][rng.usize(..4)] & u128::MAX >> (128 - 8 * width)).max(1)
         };
         let (mut table, mut expected, full) = (String::new(), Vec::new(), (long + short).min(16));
         for _ in 0..PAIRS {
@@ -181,6 +184,7 @@ fn edges_and_random_values_of_mixed_widths() {
             let bytes = |value: u128, width| value.to_le_bytes().into_iter().take(width);
             bytes(a, long).chain(bytes(b, short)).for_each(|byte| write!(table, " {byte}").unwrap());
             expected.extend([a.wrapping_mul(b), a / b, a % b].into_iter().flat_map(|result| bytes(result, full)));
+            expected.extend(bytes(a.wrapping_mul(b), long));
         }
         let widen = |width| if width < full { "zext" } else { "extract.0" };
         let (stride, size) = (long + short, PAIRS * (long + short));
@@ -197,11 +201,14 @@ fn edges_and_random_values_of_mixed_widths() {
                 y:{full} = {} b
                 product:{full} = mul x y
                 quotient:{full} = udiv x y
-                rest:{full} = urem x y\n",
+                rest:{full} = urem x y
+                factor:{long} = extract.0 y
+                low:{long} = mul a factor\n",
             widen(long),
             widen(short),
         );
         ["product", "quotient", "rest"].into_iter().for_each(|value| print(&mut text, value, full));
+        print(&mut text, "low", long);
         text += &format!(
             "next:2 = add first {stride}:2\nbranch.ne next table+{size} -> loop next -> done\nblock done\nreturn 0:1"
         );

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod cases;
 mod check;
+mod floats;
 mod generator;
 mod page_offsets;
 mod random;

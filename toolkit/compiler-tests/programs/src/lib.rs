@@ -157,6 +157,8 @@ macro_rules! float_program {
                 u8::from(a == b),
                 a.partial_cmp(&b).map_or(9, |o| o as i8)
             );
+            $crate::show!(u8::from(a > b), u8::from(a <= b), u8::from(a != b), u8::from(a < b || a > b));
+            $crate::show!(n as u8 as $float, n as u16 as $float, n as i16 as $float, a as u16);
             $crate::show!(a as u8, a as i8, a as i16, a as u32, a as i32, a as i64, a.classify() as u8);
             $crate::show!(n as $float, n as u32 as $float, n as i8 as $float, tidy(a.max(1.5)), tidy(a.min(-2.0)));
         }
