@@ -42,6 +42,15 @@ extern "C" fn main() -> ! {
         if cfg!(write) {
             _ = write!(Output, "{byte} {word}");
         }
+        if cfg!(write_str) {
+            _ = write!(Output, "{}!", ["on", "off"][usize::from(byte & 1)]);
+        }
+        if cfg!(contains) {
+            output(unsafe { &*pages }.contains(&byte).into());
+        }
+        if cfg!(float) {
+            output((f32::from(byte) * 1.1 / 0.7 + 0.5) as u8);
+        }
         if input() == 0 {
             if cfg!(message) { panic!("{byte} is not {word}") } else { panic!() }
         }

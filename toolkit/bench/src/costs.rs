@@ -11,11 +11,14 @@ use crate::measure;
 pub const RECORDED: &str = "costs.csv";
 
 /// Each `--cfg` of `rust/costs.rs`, and what it turns on.
-const FEATURES: [(&str, &str); 5] = [
+const FEATURES: [(&str, &str); 8] = [
     ("byte_index", "A bounds check, with a `u8` index"),
     ("word_index", "A bounds check, with a `u16` index"),
     ("unwrap", "An `unwrap`"),
     ("write", "The first `write!` of a `u8` and a `u16`"),
+    ("write_str", "The first `write!` of a `&str`"),
+    ("contains", "`contains` on a slice of bytes"),
+    ("float", "The first `f32` sum, product and quotient, with casts from and to `u8`"),
     ("message", "A message of two integers in a `panic!`, which the handler ignores"),
 ];
 

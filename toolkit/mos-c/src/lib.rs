@@ -1,4 +1,5 @@
-//! The functions of llvm-mos's C library that Rust crates call. A link takes only those that the program lacks.
+//! The functions of llvm-mos's C library that Rust crates call, and substitutes for a few of `core`'s. A link takes
+//! only those that the program needs.
 //!
 //! They join the program after rustc has dropped the unused parts of `core`, so nothing here may panic or call a
 //! function of `core` that is neither generic nor inline.
@@ -15,3 +16,4 @@ mod input;
 mod kernal;
 #[cfg(target_vendor = "c64")]
 mod raster;
+mod substitutes;

@@ -226,5 +226,7 @@ fn flows(program: &Program, graph: &CallGraph) -> (Vec<[Node; 2]>, Vec<[Node; 2]
 
 /// It subtracts what was an address before it was made a number.
 pub fn is_difference(f: &Function, value: Value) -> bool {
-    f[value].op == Op::Binary(BinOp::Sub) && matches!(f[f[value].args[1]].op, Op::Copy | Op::Address(..))
+    let is_from_end = || matches!(f[f[value].args[0]].op, Op::Address(..)) && !f[value].facts.in_bounds;
+    f[value].op == Op::Binary(BinOp::Sub)
+        && (matches!(f[f[value].args[1]].op, Op::Copy | Op::Address(..)) || is_from_end())
 }

@@ -138,6 +138,15 @@ impl Module<'_> {
         }
     }
 
+    pub fn absorb(&self, other: Module) -> Result<(), Error> {
+        let failed = unsafe { llvm_sys::linker::LLVMLinkModules2(self.raw, ManuallyDrop::new(other).raw) } != 0;
+        if failed { Err(Error::new("cannot join the toolkit's library to the program")) } else { Ok(()) }
+    }
+
+    pub fn function(&self, name: &str) -> Option<Value<'_>> {
+        Value::new(unsafe { LLVMGetNamedFunctionWithLength(self.raw, name.as_ptr().cast(), name.len()) })
+    }
+
     pub fn run_passes(&self, passes: &str) -> Result<(), Error> {
         unsafe {
             let options = LLVMCreatePassBuilderOptions();
@@ -194,7 +203,7 @@ impl Module<'_> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type<'m>(LLVMTypeRef, PhantomData<&'m ()>);
 
 impl<'m> Type<'m> {
@@ -319,6 +328,54 @@ impl<'m> Value<'m> {
 
     pub fn arguments(self) -> impl Iterator<Item = Self> {
         self.operands().take(unsafe { LLVMGetNumArgOperands(self.0) } as usize)
+    }
+
+    /// Of a function: it is used other than by being called.
+    pub fn is_address_taken(self) -> bool {
+        self.users().any(|user| !user.is_call() || user.arguments().any(|argument| argument == self))
+    }
+
+    /// Sends its calls to a function of the same type.
+    pub fn replace_function(self, other: Self) {
+        assert!(self.global_type() == other.global_type(), "`{}` has the wrong type", other.name());
+        let calls: Vec<_> = self.users().filter(|user| user.is_call() && user.callee() == self).collect();
+        calls.into_iter().for_each(|call| call.set_callee(other));
+    }
+
+    pub fn users(self) -> impl Iterator<Item = Self> {
+        let present = |raw: LLVMUseRef| (!raw.is_null()).then_some(raw);
+        let first = present(unsafe { LLVMGetFirstUse(self.0) });
+        let uses = std::iter::successors(first, move |&raw| present(unsafe { LLVMGetNextUse(raw) }));
+        uses.map(|raw| value(unsafe { LLVMGetUser(raw) }))
+    }
+
+    pub fn is_call(self) -> bool {
+        !unsafe { LLVMIsACallInst(self.0) }.is_null()
+    }
+
+    /// rustc marks the loads from vtables so, and no others.
+    pub fn is_invariant_load(self) -> bool {
+        !unsafe { LLVMIsALoadInst(self.0) }.is_null() && self.numbers_in(c"invariant.load").is_some()
+    }
+
+    pub fn set_callee(self, callee: Self) {
+        unsafe {
+            LLVMSetOperand(self.0, LLVMGetNumOperands(self.0) as u32 - 1, callee.0);
+            LLVMSetInstructionCallConv(self.0, LLVMGetFunctionCallConv(callee.0));
+        }
+    }
+
+    /// Of a variable that is a struct: makes some of its members zero.
+    pub fn clear_members(self, is_cleared: impl Fn(Self) -> bool) {
+        let cleared =
+            |member: Self| if is_cleared(member) { unsafe { LLVMConstNull(member.ty().0) } } else { member.0 };
+        let mut members: Vec<_> = self.initializer().operands().map(cleared).collect();
+        unsafe {
+            LLVMSetInitializer(
+                self.0,
+                LLVMConstNamedStruct(self.global_type().0, members.as_mut_ptr(), members.len() as u32),
+            )
+        }
     }
 
     pub fn is_exported(self) -> bool {

@@ -52,6 +52,15 @@ fn reachable_blocks(function: api::Value) -> Vec<api::Value> {
     order
 }
 
+/// Such an address must be inside its object, though LLVM has often forgotten that.
+fn is_only_accessed(address: api::Value) -> bool {
+    address.users().all(|user| match user.opcode() {
+        LLVMOpcode::LLVMLoad => !user.is_volatile(),
+        LLVMOpcode::LLVMStore => !user.is_volatile() && user.operand(0) != address,
+        _ => false,
+    })
+}
+
 impl<'m> Body<'_, '_, 'm> {
     fn import(&mut self, function: api::Value<'m>) -> Result<(), String> {
         self.b.f.results = self.globals.widths(function.global_type().return_type())?;
@@ -341,13 +350,13 @@ impl<'m> Body<'_, '_, 'm> {
 
     fn element_address(&mut self, inst: api::Value<'m>, base: Value) -> Result<Value, String> {
         let (constant, variable) = self.globals.element_offset(inst);
-        let facts = Facts { in_bounds: inst.is_in_bounds(), ..Facts::default() };
+        let facts = Facts { in_bounds: inst.is_in_bounds() || is_only_accessed(inst), ..Facts::default() };
         let mut offsets = vec![self.b.int(constant.into(), 2)];
         for (index, stride) in variable {
             let value = self.all(index)?[0];
             let signed = self.signed(value, index.ty().bits().unwrap_or(16));
             let args = [self.b.resize_signed(signed, 2), self.b.int(stride.into(), 2)];
-            let exact = Facts { no_signed_wrap: facts.in_bounds, ..Facts::default() };
+            let exact = Facts { no_signed_wrap: inst.is_in_bounds(), ..Facts::default() };
             offsets.push(self.b.emit_with(Op::Binary(BinOp::Mul), 2, &args, exact));
         }
         // Only the whole sum is promised to be in bounds.

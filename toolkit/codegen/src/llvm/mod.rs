@@ -10,6 +10,8 @@ mod intrinsics;
 mod kept_calls;
 mod lifetimes;
 mod pipeline;
+mod substitutes;
+mod vtables;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -27,6 +29,7 @@ pub fn import(inputs: &Inputs, options: &Options) -> Result<Program, Error> {
     importer.program.roots.push(main);
 
     let module = context.load(&inputs.program, |_| true)?;
+    substitutes::substitute(&context, &module, &inputs.builtins)?;
     pipeline::optimise(&module, options.goal, |name| name == "main" || runtime::calls_back(name))?;
     dump(&module, options.dump_dir.as_deref())?;
     importer.import(&module)?;

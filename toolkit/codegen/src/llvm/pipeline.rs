@@ -6,6 +6,7 @@
 use super::api::Module;
 use super::globals::demangled;
 use super::kept_calls::keep_large_functions;
+use super::vtables::devirtualise;
 use crate::{Error, Goal};
 
 pub const LLVM_OPTIONS: &[&str] = &[
@@ -36,9 +37,15 @@ pub fn optimise(module: &Module, goal: Goal, keep: impl Fn(&str) -> bool) -> Res
     for function in module.functions().filter(|&function| demangled(function).starts_with("core::slice::index::")) {
         function.set_attribute("function-inline-threshold", RANGE_INLINE_THRESHOLD);
     }
-    for (round, passes) in passes(goal).iter().enumerate() {
-        if goal == Goal::Size && round > 0 {
-            keep_large_functions(module, round > 1);
+    let [first, middle, last] = passes(goal);
+    module.run_passes(&first)?;
+    for (round, passes) in [&middle, &last, &last].into_iter().enumerate() {
+        // Only now are the vtables of unread panic messages gone.
+        if round == 2 && !devirtualise(module) {
+            break;
+        }
+        if goal == Goal::Size {
+            keep_large_functions(module, round > 0);
         }
         module.run_passes(passes)?;
     }

@@ -27,12 +27,17 @@ pub fn choose_addressing(scope: &mut Scope, f: &mut Function) {
     let checked = ends.filter(|end| end.edges().iter().any(|edge| doomed[edge.to])).flat_map(|end| end.operands());
     let stepped =
         checked.filter(|&&sum| kept[sum]).filter_map(|&sum| old.as_binary_with_int(sum, BinOp::Add)).collect();
+    ranges.cfg.order.iter().flat_map(|&block| old.blocks[block].end.operands()).for_each(|&tested| kept[tested] = true);
+    let is_word_sum = |&sum: &Value| kept[sum] && old[sum].op == Op::Binary(BinOp::Add) && old[sum].width == 2;
+    let sums = old.insts().map(|(_, value)| value).filter(is_word_sum);
+    let needed_sums = sums.flat_map(|sum| [0, 1].map(|i| ([old[sum].args[i], old[sum].args[1 - i]], sum))).collect();
     let trips = Frequencies::new(&old, &ranges.cfg).trips;
     let mut chooser = Chooser {
         old: &old,
         ranges,
         offsets: FxHashMap::default(),
         stepped,
+        needed_sums,
         is_for_size: scope.options.goal == Goal::Size,
         trips,
     };
@@ -84,6 +89,8 @@ struct Chooser<'a> {
     offsets: FxHashMap<Linear, BTreeSet<i16>>,
     /// Each `x + k` that is checked and then takes the place of `x`, such as a stack pointer. It is the cheaper index.
     stepped: BTreeSet<(Value, u128)>,
+    /// The sums of two words that are tested or kept, and so cost an address nothing.
+    needed_sums: FxHashMap<[Value; 2], Value>,
     is_for_size: bool,
     /// How often each loop is expected to go round.
     trips: SecondaryMap<Block, f32>,
@@ -107,7 +114,17 @@ impl Chooser<'_> {
                 .find(|k| self.old[x].width == 1 && low + k >= 0 && high + k <= 0xFF)
         };
         let mut sum = Linear::of(self.old, address, 2, &no_wrap);
-        sum.terms.sort_by_key(|&term| (self.ranges.cfg.rank[self.ranges.homes[term]], term));
+        let (cfg, homes) = (&self.ranges.cfg, &self.ranges.homes);
+        sum.terms.sort_by_key(|&term| (cfg.rank[homes[term]], term));
+        if let [.., first, second] = sum.terms[..]
+            && let Some(&both) = self.needed_sums.get(&[first, second])
+            && self.old[address].args.contains(&both)
+            && [first, second].into_iter().all(|term| self.range(term, block).max() > 0xFF)
+            && cfg.header[homes[first]] == cfg.header[homes[second]]
+        {
+            sum.terms.truncate(sum.terms.len() - 2);
+            sum.terms.push(both);
+        }
         sum
     }
 

@@ -30,25 +30,59 @@ pub fn settle_null_tests(scope: &mut Scope, f: &mut Function) {
         is_address[f.as_binary_with_int(address, BinOp::Add).map_or(address, |(base, _)| base)] = true;
     }
     let null_test = |block: Block| match f.blocks[block].end {
-        Terminator::Branch(pred, [tested, null], _) if is_address[tested] && f.as_int(null) == Some(0) => {
+        Terminator::Branch(pred, [tested, null], _) if pred.is_equality() && f.as_int(null) == Some(0) => {
             Some((block, pred, [tested, null]))
         }
         _ => None,
     };
-    let tests: Vec<_> = f.reverse_postorder().into_iter().filter_map(null_test).collect();
+    let in_objects = in_objects(scope, f);
+    let tests = f.reverse_postorder().into_iter().filter_map(null_test);
+    let tests: Vec<_> = tests.filter(|&(.., [tested, _])| is_address[tested] || in_objects[tested]).collect();
     if tests.is_empty() {
         return;
     }
     let ranges = scope.ranges(f);
     let outcome = |&(block, pred, operands): &(Block, Pred, [Value; 2])| {
         let [tested, null] = operands.map(|value| ranges.at(f, value, block));
-        Some((block, ranges.outcome(pred, tested, null)?))
+        Some((block, if in_objects[operands[0]] { pred == Pred::Ne } else { ranges.outcome(pred, tested, null)? }))
     };
     for (block, holds) in tests.iter().filter_map(outcome).collect::<Vec<_>>() {
         f.blocks[block].end = Terminator::Jump(f.blocks[block].end.edges()[usize::from(!holds)].clone());
     }
     simplify(f);
     thread(scope, f, false);
+}
+
+/// The values that only ever start at an object's address and move within bounds, however far.
+fn in_objects(scope: &Scope, f: &Function) -> SecondaryMap<Value, bool> {
+    let cfg = Cfg::new(f);
+    let mut inside = SecondaryMap::<Value, bool>::new();
+    for (value, inst) in &f.values {
+        inside[value] = match inst.op {
+            Op::Address(symbol, offset) => {
+                scope.program.symbols[symbol].is_object() && offset <= scope.program.symbols[symbol].size
+            }
+            Op::Param => inst.width == 2 && !f.params().contains(&value),
+            Op::Binary(BinOp::Add) => inst.facts.in_bounds,
+            _ => false,
+        };
+    }
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for &block in &cfg.order {
+            for (index, &param) in f.blocks[block].params.iter().enumerate() {
+                if inside[param] && !cfg.preds[block].iter().all(|edge| inside[edge.get(f).args[index]]) {
+                    (inside[param], changed) = (false, true);
+                }
+            }
+            for &sum in &f.blocks[block].insts {
+                if inside[sum] && !f[sum].args.iter().any(|&arg| inside[arg]) {
+                    (inside[sum], changed) = (false, true);
+                }
+            }
+        }
+    }
+    inside
 }
 
 pub fn thread_all(scope: &mut Scope, f: &mut Function) {

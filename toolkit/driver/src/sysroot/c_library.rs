@@ -15,7 +15,8 @@ macro_rules! sources {
 }
 
 /// The toolkit carries them, so that a change relinks every program.
-const SOURCES: [(&str, &str); 5] = sources!("lib.rs", "heap.rs", "input.rs", "kernal.rs", "raster.rs");
+const SOURCES: [(&str, &str); 6] =
+    sources!("lib.rs", "heap.rs", "input.rs", "kernal.rs", "raster.rs", "substitutes.rs");
 
 impl Sysroot {
     /// Returns the rlib. It has a folder of its own, so that a change to it does not rebuild `core`.

@@ -1,6 +1,8 @@
 //! `core::fmt` and text.
 #![cfg_attr(target_os = "none", no_std, no_main)]
 
+extern crate alloc;
+
 use core::hint::black_box;
 
 use programs::{Random, say};
@@ -23,6 +25,12 @@ fn run() {
     }
     let shapes = black_box([Shape::Dot, Shape::Line(-128, 65535), Shape::Named { name: "a\"b\n", side: Some('é') }]);
     say!("{shapes:?}\n{shapes:#?}");
+    let text = black_box("a naïve café, with € and 𝄞, ".repeat(12));
+    for start in (0..text.len()).step_by(13).filter(|&start| text.is_char_boundary(start)) {
+        let (rest, first) = (&text[start..], text.as_bytes()[start]);
+        let ends = ['€', 'a', '!'].map(|wanted| (rest.find(wanted), text[..start].rfind(wanted)));
+        say!("{ends:?} {} {}", rest.chars().count(), rest.as_bytes()[1..].contains(&first));
+    }
     for word in black_box("12,-7, 300 ,x,99999,ünï").split(',') {
         say!("{word:>6.4}|{:?}|{}", word.trim().parse::<i16>(), word.chars().rev().count());
     }
