@@ -149,6 +149,7 @@ macro_rules! float_program {
         }
 
         #[inline(never)]
+        #[expect(clippy::double_comparisons, reason = "unlike `!=`, it is false of a NaN")]
         fn check(a: $float, b: $float, n: i32) {
             $crate::show!(tidy(a), tidy(b), tidy(a + b), tidy(a - b), tidy(a * b), tidy(a / b), tidy(-a.abs()));
             $crate::show!(
