@@ -88,10 +88,16 @@ impl DebugInfo<'_> {
     }
 }
 
-/// A name without generic arguments, which can run to hundreds of characters, and without rustc's hash for a constant.
+/// A name without generic arguments, which can run to hundreds of characters, and with less of rustc's hash for a constant.
 fn short_name(name: &str) -> String {
     if let Some((_hash, number)) = name.strip_prefix("anon.").and_then(|rest| rest.split_once('.')) {
         return format!("constant.{number}");
+    }
+    if let Some(hash) = name.strip_prefix("alloc_")
+        && let Some((digits, rest)) = hash.split_at_checked(32)
+        && digits.chars().all(|digit| digit.is_ascii_hexdigit())
+    {
+        return format!("constant.{}{rest}", &digits[..6]);
     }
     let (mut short, mut depth, mut previous) = (String::new(), 0, ' ');
     for character in name.chars() {
@@ -123,6 +129,8 @@ mod tests {
             ("<a::Pen<3> as b::Write<u8>>::write::{closure#0}", "<a::Pen as b::Write>::write::{closure#0}"),
             ("a::f::<u8>::local+2", "a::f::local+2"),
             ("anon.9b80728a.55", "constant.55"),
+            ("alloc_0123456789abcdef0123456789abcdef+2", "constant.012345+2"),
+            ("alloc_count", "alloc_count"),
         ] {
             assert_eq!(short_name(long), short);
         }

@@ -25,6 +25,8 @@ pub(crate) const RUSTC_FLAGS: &[&str] = &[
     "-Cno-prepopulate-passes",
     // Without this pass, `global_asm!(sym f)` gives bitcode that LLVM cannot read back.
     "-Cpasses=globalopt",
+    // Nothing but its name tells a vtable from other constants.
+    "-Zfewer-names=no",
     "-Clto=fat",
     "-Cembed-bitcode=yes",
     "-Ccodegen-units=1",

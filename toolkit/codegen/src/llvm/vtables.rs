@@ -31,7 +31,7 @@ pub fn devirtualise(module: &Module) -> bool {
         }
     }
     let is_unused = |slot: Value| is_method(slot) && !called.contains(&slot.global_type());
-    for vtable in module.variables().filter(|&variable| is_vtable(module, variable)) {
+    for vtable in module.variables().filter(is_vtable) {
         if vtable.initializer().operands().any(is_unused) {
             vtable.clear_members(is_unused);
             is_changed = true;
@@ -46,16 +46,8 @@ fn is_method(value: Value) -> bool {
     value.kind() == LLVMValueKind::LLVMFunctionValueKind && is_in_trait(demangled(value))
 }
 
-/// rustc does not mark them. They have no name, and start with a destructor or none, a size and an alignment.
-fn is_vtable(module: &Module, variable: Value) -> bool {
-    let is_anonymous = ["anon.", "vtable."].into_iter().any(|prefix| variable.name().starts_with(prefix));
-    if !is_anonymous || variable.initializer().kind() != LLVMValueKind::LLVMConstantStructValueKind {
-        return false;
-    }
-    let members = variable.initializer().operands().take(2).map(Value::as_bytes);
-    let header = members.enumerate().find_map(|(index, bytes)| {
-        bytes.filter(|bytes| module.member(variable.global_type(), index as u32).0 + bytes.len() as u64 == 6)
-    });
-    header
-        .is_some_and(|bytes| matches!(bytes[..], [.., low, high] if u16::from_le_bytes([low, high]).is_power_of_two()))
+/// Those that a constant refers to have no name, and so keep their slots.
+fn is_vtable(variable: &Value) -> bool {
+    variable.name().starts_with("vtable.")
+        && variable.initializer().kind() == LLVMValueKind::LLVMConstantStructValueKind
 }

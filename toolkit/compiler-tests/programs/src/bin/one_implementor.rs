@@ -48,7 +48,15 @@ impl Shape for Square {
     }
 }
 
+/// Its bytes are those of a vtable.
+#[repr(C)]
+struct Lookalike([u16; 3], Option<fn() -> u64>);
+
 fn run() {
+    show!(
+        u8::from(black_box(&Lookalike([0, 2, 1], Some(u64::default))).1.is_some()),
+        black_box(&Lookalike([0, 2, 1], None)).0[1]
+    );
     let (mut random, mut square) = (Random::default(), Square(3));
     let drops = &*Box::leak(Box::new(Cell::new(0)));
     for _ in 0..5 {
