@@ -17,6 +17,8 @@ pub const LLVM_OPTIONS: &[&str] = &[
     "-disable-lftr",
     // Carrying a value round a loop costs more than computing or loading it again.
     "-enable-pre=false",
+    // It often leaves the stores, and the variable is then carried twice. Our `promote` sees more.
+    "-disable-licm-promotion",
     // Only the tiny loops of `array::map` and the like, so that their arrays can become values.
     "-unroll-full-max-count=4",
     "-unroll-threshold=30",
