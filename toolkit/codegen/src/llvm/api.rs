@@ -444,6 +444,11 @@ impl<'m> Value<'m> {
         list(unsafe { LLVMGetFirstInstruction(LLVMValueAsBasicBlock(self.0)) }, LLVMGetNextInstruction)
     }
 
+    /// Of an instruction: it and the rest of its block.
+    pub fn onward(self) -> impl Iterator<Item = Self> {
+        list(unsafe { LLVMIsAInstruction(self.0) }, LLVMGetNextInstruction)
+    }
+
     /// Of a block. A branch's true side, or a switch's default, comes first.
     pub fn successors(self) -> impl Iterator<Item = Self> {
         let end = unsafe { LLVMGetBasicBlockTerminator(LLVMValueAsBasicBlock(self.0)) };

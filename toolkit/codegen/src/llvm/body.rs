@@ -13,6 +13,9 @@ use crate::ir::{
 };
 use crate::{Error, SourceLine};
 
+/// How many instructions are searched for an access to an address that has just been worked out.
+const LOOK_AHEAD: usize = 16;
+
 pub struct Body<'f, 'a, 'm> {
     pub globals: &'f mut Globals<'a, 'm>,
     pub b: Builder<'f>,
@@ -52,13 +55,15 @@ fn reachable_blocks(function: api::Value) -> Vec<api::Value> {
     order
 }
 
-/// Such an address must be inside its object, though LLVM has often forgotten that.
-fn is_only_accessed(address: api::Value) -> bool {
-    address.users().all(|user| match user.opcode() {
-        LLVMOpcode::LLVMLoad => !user.is_volatile(),
-        LLVMOpcode::LLVMStore => !user.is_volatile() && user.operand(0) != address,
+/// Such an address must be inside its object wherever it is used, though LLVM has often forgotten that.
+fn is_always_accessed(address: api::Value) -> bool {
+    let accesses = |user: api::Value| match user.opcode() {
+        LLVMOpcode::LLVMLoad => !user.is_volatile() && user.operand(0) == address,
+        LLVMOpcode::LLVMStore => !user.is_volatile() && user.operand(1) == address && user.operand(0) != address,
         _ => false,
-    })
+    };
+    // A call may never return.
+    address.users().all(accesses) || address.onward().take(LOOK_AHEAD).take_while(|inst| !inst.is_call()).any(accesses)
 }
 
 impl<'m> Body<'_, '_, 'm> {
@@ -350,7 +355,7 @@ impl<'m> Body<'_, '_, 'm> {
 
     fn element_address(&mut self, inst: api::Value<'m>, base: Value) -> Result<Value, String> {
         let (constant, variable) = self.globals.element_offset(inst);
-        let facts = Facts { in_bounds: inst.is_in_bounds() || is_only_accessed(inst), ..Facts::default() };
+        let facts = Facts { in_bounds: inst.is_in_bounds() || is_always_accessed(inst), ..Facts::default() };
         let mut offsets = vec![self.b.int(constant.into(), 2)];
         for (index, stride) in variable {
             let value = self.all(index)?[0];

@@ -12,6 +12,7 @@ use crate::{Error, Goal};
 pub const LLVM_OPTIONS: &[&str] = &[
     // These replace loops with wide multiplies and divides, or with tables.
     "-replexitval=never",
+    "-indvars-predicate-loops=false",
     "-disable-loop-idiom-hashrecognize",
     // Keeps `i < n` from becoming `i != n`, which says less about the range of `i`.
     "-disable-lftr",

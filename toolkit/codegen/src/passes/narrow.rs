@@ -184,6 +184,13 @@ impl Narrower<'_> {
         op = match op {
             BinOp::SDiv if is_natural(left) && is_natural(right) => BinOp::UDiv,
             BinOp::SRem if is_natural(left) && is_natural(right) => BinOp::URem,
+            BinOp::AShr | BinOp::LShr
+                if let Some((unshifted, bits)) = self.old.as_binary_with_int(inst.args[0], BinOp::Shl)
+                    && right.as_point() == Some(bits)
+                    && self.at(unshifted, block).number().max() <= mask(inst.width).unbounded_shr(bits as u32 + 1) =>
+            {
+                return Some(b.f.resolve(unshifted));
+            }
             BinOp::AShr if is_natural(left) => BinOp::LShr,
             BinOp::And if right.as_point().is_some_and(|k| left.max() < 1u128 << k.trailing_ones().min(127)) => {
                 return Some(x);

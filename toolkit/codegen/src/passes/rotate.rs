@@ -2,14 +2,15 @@
 //!
 //! `a..=b` begins each trip by testing a flag that the trip before computed. A search begins by testing its counter.
 
-use super::Scope;
+use super::dead_code::retain_params;
 use super::headers::merge_filters;
 use super::loop_copies::{copy_body, pass_results_out};
 use super::simplify::simplify;
+use super::{HOT_RUNS, Scope};
 use crate::analysis::cfg::{Cfg, EdgeRef};
 use crate::analysis::induction;
 use crate::analysis::work::size;
-use crate::ir::{Block, Builder, Function, Op, Terminator, Value};
+use crate::ir::{Block, Builder, Function, Op, Pred, Terminator, Value};
 
 const MAX_HEADER_SIZE: u128 = 6;
 const MAX_LOOPS: usize = 32;
@@ -29,6 +30,40 @@ pub fn rotate_loops(_: &mut Scope, f: &mut Function) {
         simplify(f);
     }
     pass_what_the_test_chose(f);
+}
+
+/// `(a..=b).step_by(n)` sets its flag in the arms of a three-way comparison. This gives it the form of `a..=b`.
+pub fn rotate_stepped_ranges(scope: &mut Scope, f: &mut Function) {
+    let (cfg, runs) = (Cfg::new(f), scope.runs(f));
+    let busy = cfg.order.iter().filter(|&&block| runs[block] >= HOT_RUNS);
+    if busy.filter_map(|&block| compute_flag(f, &cfg, block)).take(MAX_LOOPS).count() > 0 {
+        f.resolve_aliases();
+        simplify(f);
+        rotate_loops(scope, f);
+    }
+}
+
+/// The block asks "below?", and if not the next asks "equal?". Those two answers then join, and pass which it was.
+fn compute_flag(f: &mut Function, cfg: &Cfg, block: Block) -> Option<()> {
+    let Terminator::Branch(pred, [position, end], [below, other]) = f.blocks[block].end.clone() else { return None };
+    let second = &f.blocks[other.to];
+    let Terminator::Branch(Pred::Eq, operands, [equal, above]) = second.end.clone() else { return None };
+    let Terminator::Jump(stepped) = &f.blocks[below.to].end else { return None };
+    let is_diamond =
+        [below.to, other.to, equal.to].map(|to| cfg.preds[to].len()) == [1, 1, 2] && stepped.to == equal.to;
+    let is_bare = second.params.is_empty() && second.insts.is_empty();
+    (pred.unsigned() == Pred::ULt && operands == [position, end] && is_diamond && is_bare).then_some(())?;
+    let index =
+        (0..equal.args.len()).find(|&i| [stepped, &equal].map(|edge| f.as_int(edge.args[i])) == [Some(0), Some(1)])?;
+    let flag = f.blocks[equal.to].params[index];
+    let mut b = Builder::new(f, block);
+    let is_last = b.compare(Pred::Eq, position, end);
+    let is_last = b.resize(is_last, b.width(flag));
+    b.branch(pred, end, position, above, other.clone());
+    Builder::new(f, other.to).branch(Pred::Eq, position, end, equal.clone(), below);
+    retain_params(f, &Cfg::new(f), equal.to, |param| param != flag);
+    f.replace(flag, is_last);
+    Some(())
 }
 
 fn latches_to_redirect(f: &Function, cfg: &Cfg, header: Block) -> Option<Vec<EdgeRef>> {

@@ -6,7 +6,7 @@ use super::{Edge, Generator, Value, int, mask};
 
 impl Generator {
     pub fn choose_statements(&mut self) {
-        let kinds: [fn(&mut Self); 41] = [
+        let kinds: [fn(&mut Self); _] = [
             Self::update,
             Self::swap,
             Self::show,
@@ -31,6 +31,9 @@ impl Generator {
             Self::literal_array,
             Self::cursor_loop,
             Self::stepped_range,
+            Self::stepped_slice,
+            Self::stepped_inclusive_range,
+            Self::scaled_and_back,
             Self::inclusive_range,
             Self::two_trips,
             Self::derived_counter,

@@ -3,41 +3,6 @@
 use super::{Generator, int, mask};
 
 impl Generator {
-    /// `(start..end).step_by(step)`, which works out its trips first.
-    pub fn stepped_range(&mut self) {
-        let width = self.pick(&[1, 2, 2]);
-        let limit = self.trips(if width == 1 { 255 } else { u32::MAX }) + 1;
-        let (start, some) = (self.operand(width, 0), self.below(limit, width, 1));
-        let step = match self.rng.u8(..3) {
-            0 => {
-                let (any, bits) = (self.expression(width, 0), self.pick(&[7, mask(width)]));
-                let small = self.binary("and", &any, &int(bits, width));
-                self.binary("or", &small, &int(1, width))
-            }
-            _ => int(self.pick(&[2, 3, 4, 7, 40, 128, 200]), width),
-        };
-        let end = self.binary("add", &start, &some);
-        let [fits, wraps] = self.branch("uge", &end, &start);
-        self.join([fits]);
-        let length = if self.rng.bool() { self.emit(width, format!("sub {end} {start} !nuw")) } else { some };
-        let [quotient, rest] = ["udiv", "urem"].map(|op| self.binary(op, &length, &step));
-        let (header, [exact, inexact]) = (self.name('b'), self.branch("eq", &rest, &int(0, width)));
-        self.join([inexact]);
-        let (rounded, enter) = (self.binary("add", &quotient, &int(1, width)), self.jump());
-        self.aim(&enter, &header, &[&[rounded, start.clone()], &enter.variables[..]].concat());
-        self.join([exact]);
-        let [skip, enter] = self.branch("ult", &length, &step);
-        self.aim(&enter, &header, &[&[quotient, start], &enter.variables[..]].concat());
-
-        let [left, position] = self.open_loop(&header, [width; 2]);
-        self.print(&position);
-        self.within_loop(&position, limit);
-        let next = [self.binary("add", &left, &int(u128::MAX, width)), self.binary("add", &position, &step)];
-        let [done, again] = self.branch("eq", &next[0], &int(0, width));
-        self.aim(&again, &header, &[&next[..], &again.variables].concat());
-        self.join([done, skip, wraps]);
-    }
-
     /// `start..=end`, where each trip works out whether it is the last.
     pub fn inclusive_range(&mut self) {
         let (width, header) = (self.width(), self.name('b'));
@@ -99,6 +64,16 @@ impl Generator {
         let again = self.emit(width, format!("load {address}"));
         let is_small = self.emit(1, format!("ult {again} 40:{width}"));
         [again, is_small].iter().for_each(|value| self.print(value));
+    }
+
+    /// An index that has been scaled for an array and is wanted again.
+    pub fn scaled_and_back(&mut self) {
+        let (width, bits) = (self.pick(&[1, 2, 2]), self.rng.u8(1..4));
+        let limit = (mask(width) as u32 + 1) >> self.rng.u8(bits - 1..bits + 2).max(1);
+        let (index, back) = (self.below(limit, width, 0), self.pick(&["lshr", "ashr"]));
+        let scaled = self.emit(width, format!("shl {index} {bits}:1"));
+        let again = self.emit(width, format!("{back} {scaled} {bits}:1"));
+        self.print(&again);
     }
 
     /// `checked_add` and `checked_sub`.

@@ -10,6 +10,7 @@ mod idioms;
 mod loops;
 mod memory;
 mod slices;
+mod strides;
 mod tables;
 
 use std::collections::BTreeSet;

@@ -19,6 +19,27 @@ fn stepped(start: u16, end: u16, step: u16) {
     show!(digest((start as i16..(end as i16).min((start as i16).saturating_add(700))).step_by(by).map(|at| at as u16)));
 }
 
+/// `for` takes other ways through `core` than `fold` does.
+macro_rules! digest_by_for {
+    ($numbers:expr) => {{
+        let mut sum = 1u16;
+        for number in $numbers {
+            sum = sum.rotate_left(3) ^ u16::from(number);
+        }
+        sum
+    }};
+}
+
+#[inline(never)]
+fn stepped_by_for(start: u16, end: u16, step: u16, bytes: &[u8]) {
+    let (low, high, by) = (start as u8, end as u8, usize::from(step));
+    show!(digest_by_for!((start..end).step_by(by)), digest_by_for!((start..=end).step_by(by)));
+    show!(digest_by_for!((low..=high).step_by(by)), digest_by_for!((low..=u8::MAX).step_by(5)));
+    let inside = usize::from(low)..usize::from(end - start);
+    show!(digest_by_for!(inside.clone().step_by(by).map(|at| bytes[at])));
+    show!(digest_by_for!(bytes[..inside.end].iter().copied().skip(inside.start).step_by(by)));
+}
+
 #[inline(never)]
 fn long_slices(bytes: &mut [u8], other: &[u8], wanted: u8) {
     bytes.iter_mut().zip(other).for_each(|(byte, other)| *byte = byte.wrapping_add(*other));
@@ -55,6 +76,8 @@ fn run() {
             let (anchor, step) = (u16::from_le_bytes(random.bytes()), u16::from_le_bytes(random.bytes()).max(1));
             stepped(anchor, anchor.saturating_add(length), step);
             stepped(anchor.saturating_sub(length), anchor, step % 9 + 1);
+            stepped_by_for(anchor, anchor.saturating_add(length), step, &other);
+            stepped_by_for(u16::MAX - length, u16::MAX, step % 5 + 1, &other);
         }
         let (length, [to, from]) = (usize::from(length), [(); 2].map(|()| usize::from(random.byte())));
         long_slices(&mut screen[to..][..length], &other[from..], random.byte());
