@@ -7,6 +7,7 @@ use fixedbitset::FixedBitSet;
 
 use super::cfg::Cfg;
 use super::frequency::Frequencies;
+use super::sealed::is_sealed;
 use crate::ir::{Op, Program, Symbol};
 
 #[derive(Clone)]
@@ -18,7 +19,7 @@ pub struct CallGraph {
     pub callees: SecondaryMap<Symbol, BTreeSet<Symbol>>,
     /// Functions that may be entered other than by a direct call from compiled code.
     pub escaping: BTreeSet<Symbol>,
-    /// Those of them that start-up code or assembly names.
+    /// Those of them that start-up code or assembly names, or may reach through a pointer.
     pub entered_from_outside: BTreeSet<Symbol>,
     by_signature: BTreeMap<u32, Vec<Symbol>>,
     /// All that can be running while a function's frame may still be read.
@@ -47,6 +48,9 @@ impl CallGraph {
         for &symbol in address_taken.iter().filter(|symbol| is_code(symbol)) {
             if let Some(function) = program.functions.get(&symbol) {
                 graph.by_signature.entry(function.signature).or_default().push(symbol);
+                graph
+                    .entered_from_outside
+                    .extend(program.open_signatures.contains(&function.signature).then_some(symbol));
             }
         }
         let code: Vec<_> = reached.into_iter().filter(is_code).collect();
@@ -185,15 +189,4 @@ impl CallGraph {
         }
         counts
     }
-}
-
-/// A function that never returns, and has no way to learn the address of its callers' variables, may overwrite them.
-/// Most panic handlers are like this.
-fn is_sealed(program: &Program, function: Symbol) -> bool {
-    let (reached, _) = program.reachable_from(&[function]);
-    let is_outside = |&symbol: &Symbol| match program.symbols[symbol].owner() {
-        Some(owner) => !reached.contains(&owner),
-        None => program.symbols[symbol].data().is_some_and(|data| data.writable),
-    };
-    program.functions[&function].params().is_empty() && !reached.iter().any(is_outside)
 }

@@ -152,8 +152,8 @@ impl Escape {
                         }
                         (Some(Op::Binary(BinOp::Add)), _) => is_alone(),
                         (Some(Op::Binary(BinOp::Sub)), _) => {
-                            compares = user.is_some_and(|inst| is_difference(f, inst));
-                            if compares { is_pair(self, args) } else { position == 0 && is_alone() }
+                            compares = true;
+                            is_pair(self, args)
                         }
                         (Some(Op::Compare(pred)), _) | (None, &Terminator::Branch(pred, ..)) => {
                             compares = true;
@@ -203,7 +203,6 @@ fn flows(program: &Program, graph: &CallGraph) -> (Vec<[Node; 2]>, Vec<[Node; 2]
                 let from = |&arg: &Value| [(name, arg), (name, value)];
                 match f[value].op {
                     Op::Binary(BinOp::Add) | Op::Copy => steps.extend(args.iter().map(from)),
-                    Op::Binary(BinOp::Sub) if !is_difference(f, value) => steps.push(from(&args[0])),
                     Op::Select => merges.extend(args[1..].iter().map(from)),
                     Op::Call(callee) if returns.contains_key(&callee) => {
                         let pairs = args.iter().zip(program.functions[&callee].params());
@@ -222,11 +221,4 @@ fn flows(program: &Program, graph: &CallGraph) -> (Vec<[Node; 2]>, Vec<[Node; 2]
         list.retain(|&[_, (name, to)]| program.functions[&name][to].width == 2);
     }
     (steps, merges)
-}
-
-/// It subtracts what was an address before it was made a number.
-pub fn is_difference(f: &Function, value: Value) -> bool {
-    let is_from_end = || matches!(f[f[value].args[0]].op, Op::Address(..)) && !f[value].facts.in_bounds;
-    f[value].op == Op::Binary(BinOp::Sub)
-        && (matches!(f[f[value].args[1]].op, Op::Copy | Op::Address(..)) || is_from_end())
 }

@@ -14,6 +14,7 @@ pub mod liveness;
 pub mod multiples;
 pub mod order;
 pub mod ranges;
+mod sealed;
 pub mod sets;
 pub mod stops;
 pub mod summaries;

@@ -122,7 +122,11 @@ impl Builder<'_> {
         if op == Sub && self.f[a].op == Op::Binary(Add) && self.f[a].args.contains(&b) {
             return Some(self.f[a].args[usize::from(self.f[a].args[0] == b)]);
         }
-        let undoes = |&(x, y): &(Value, Value)| op == Add && self.f[y].op == Op::Binary(Sub) && self.f[y].args[1] == x;
+        // `with_addr` wraps like this, to move an address into another object.
+        let is_exact = |y: Value| width != 2 || self.f[y].facts.no_unsigned_wrap;
+        let undoes = |&(x, y): &(Value, Value)| {
+            op == Add && self.f[y].op == Op::Binary(Sub) && self.f[y].args[1] == x && is_exact(y)
+        };
         if let Some((_, difference)) = [(a, b), (b, a)].into_iter().find(undoes) {
             return Some(self.f[difference].args[0]);
         }

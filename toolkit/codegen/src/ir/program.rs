@@ -234,6 +234,8 @@ pub struct Program {
     /// Kept even if nothing mentions them: `main`, and data in special sections.
     pub roots: Vec<Symbol>,
     pub handlers: Vec<Handler>,
+    /// Machine code may be at either end of an indirect call of these types, so their arguments stay as they are.
+    pub open_signatures: BTreeSet<u32>,
     /// [`Source`] n is entry n - 1.
     pub sources: Vec<SourceLine>,
 }

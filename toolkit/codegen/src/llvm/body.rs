@@ -66,6 +66,14 @@ fn is_always_accessed(address: api::Value) -> bool {
     address.users().all(accesses) || address.onward().take(LOOK_AHEAD).take_while(|inst| !inst.is_call()).any(accesses)
 }
 
+/// They are numbers that fit in A, X and Y.
+fn suits_machine_code<'m>(mut arguments: impl Iterator<Item = api::Value<'m>>) -> bool {
+    let bits = |ty: api::Type| ty.bits().filter(|_| ty.kind() == api::LLVMTypeKind::LLVMIntegerTypeKind);
+    arguments
+        .try_fold(0, |bytes, argument| Some(bytes + bits(argument.ty())?.div_ceil(8)))
+        .is_some_and(|bytes| bytes <= 3)
+}
+
 impl<'m> Body<'_, '_, 'm> {
     fn import(&mut self, function: api::Value<'m>) -> Result<(), String> {
         self.b.f.results = self.globals.widths(function.global_type().return_type())?;
@@ -75,6 +83,9 @@ impl<'m> Body<'_, '_, 'm> {
         self.b.f.is_never_inlined = ["noinline", "cold"].into_iter().any(|name| function.has_attribute(name));
         let params = self.b.f.params().iter().map(|&param| self.b.width(param)).collect();
         self.b.f.signature = self.globals.importer.signature(params, self.b.f.results.clone());
+        if function.is_address_taken() && suits_machine_code(function.params()) {
+            self.globals.importer.program.open_signatures.insert(self.b.f.signature);
+        }
 
         let order = reachable_blocks(function);
         self.groups = super::lifetimes::groups(self.globals.module, &order);
@@ -418,7 +429,11 @@ impl<'m> Body<'_, '_, 'm> {
             _ => {
                 let params = args.iter().map(|&arg| self.b.width(arg)).collect();
                 args.push(target);
-                Op::CallIndirect(self.globals.importer.signature(params, results.clone()))
+                let signature = self.globals.importer.signature(params, results.clone());
+                if self.b.f.is_constant(target) || suits_machine_code(inst.arguments()) {
+                    self.globals.importer.program.open_signatures.insert(signature);
+                }
+                Op::CallIndirect(signature)
             }
         };
         Ok(self.b.call(op, &args, &results))

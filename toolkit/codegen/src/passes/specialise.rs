@@ -1,6 +1,6 @@
 //! Gives a busy function a copy for each object that it works on, and for each number that it branches on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
@@ -35,10 +35,12 @@ pub fn specialise(program: &mut Program, summaries: &mut Summaries, options: &Op
     let graph = CallGraph::new(program);
     let counts = graph.call_counts(program);
     let mut calls = BTreeMap::<Symbol, Vec<Call>>::new();
+    let lenders = lenders(program);
     let mut room = MAX_TOTAL_GROWTH;
     for &name in graph.bottom_up.iter().rev() {
         let Some(f) = program.functions.get(&name) else { continue };
-        let own = calls.remove(&name).filter(|_| !graph.escaping.contains(&name) && !graph.is_reentered(name));
+        let can_copy = !graph.escaping.contains(&name) && !graph.is_reentered(name) && !lenders.contains(&name);
+        let own = calls.remove(&name).filter(|_| can_copy);
         let own_size = size(f, &f.reverse_postorder());
         let mut groups = busy_groups(f, &program.symbols, own_size, own.unwrap_or_default(), counts[name]);
         let growth = own_size * groups.len() as u128;
@@ -74,6 +76,15 @@ pub fn specialise(program: &mut Program, summaries: &mut Summaries, options: &Op
         program.remove_unreachable_code();
         propagate_constants(program, summaries, options);
     }
+}
+
+/// The functions with a local that another function names. A copy's local would be elsewhere.
+fn lenders(program: &Program) -> BTreeSet<Symbol> {
+    let named_by = |&user: &Symbol| {
+        let owners = program.references(user).into_iter().filter_map(|(symbol, _)| program.symbols[symbol].owner());
+        owners.filter(move |&owner| owner != user)
+    };
+    program.functions.keys().flat_map(named_by).collect()
 }
 
 /// The calls that are worth a copy, by the constants that it would have.

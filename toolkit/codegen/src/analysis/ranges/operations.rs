@@ -91,7 +91,8 @@ impl Ranges {
 
     fn binary(&self, op: BinOp, a: Range, b: Range, facts: Facts) -> Range {
         let base = match (op, a.base, b.base) {
-            (BinOp::Add | BinOp::Sub, Some(base), None) | (BinOp::Add, None, Some(base)) => Some(base),
+            (BinOp::Add, Some(base), None) | (BinOp::Add, None, Some(base)) => Some(base),
+            // A step back is imported as a sum. A difference points into nothing, even if only one end is known.
             (BinOp::Sub, Some(_), Some(_)) if a.base == b.base => None,
             _ => return a.number().binary(op, b.number(), facts).into(),
         };

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::escape::{Node, is_difference};
+use crate::analysis::escape::Node;
 use crate::analysis::multiples::{Multiples, Shape};
 use crate::ir::{BinOp, Builder, Facts, Function, Op, Pred, Program, Symbol, Terminator, Value, rewrite, sign_extend};
 
@@ -127,7 +127,7 @@ impl Divider<'_> {
                         *arg = self.of(b.f, *arg);
                     }
                 }
-                _ if is_difference(b.f, value) && self.can_compare(b.f, needed, &inst.args) => {
+                Op::Binary(BinOp::Sub) if self.can_compare(b.f, needed, &inst.args) => {
                     let ends = [self.of(b.f, inst.args[0]), self.of(b.f, inst.args[1])];
                     let args = [b.emit_with(inst.op, 2, &ends, EXACT), b.int(self.stride.into(), 2)];
                     return Some(b.emit(Op::Binary(BinOp::Mul), 2, &args));
