@@ -211,6 +211,9 @@ impl Builder<'_> {
         let (pred, a, b) = match (self.f.as_int(a), self.f.as_int(b)) {
             (Some(x), Some(y)) => return Comparison::Known(pred.holds(x, y, width)),
             _ if a == b => return Comparison::Known(pred.holds(0, 0, width)),
+            _ if width == 2 && [a, b].iter().all(|&side| self.f[side].op == Op::Copy) => {
+                (pred, self.f[a].args[0], self.f[b].args[0])
+            }
             (Some(_), None) if pred.is_equality() => (pred, b, a),
             (Some(k), None) if k == greatest => return Comparison::Known(!is_less),
             (Some(k), None) => (pred.inverse(), b, self.int(k.wrapping_add(1), width)),

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::Scope;
 use super::simplify::simplify;
-use crate::analysis::cfg::Cfg;
+use crate::analysis::cfg::{Cfg, EdgeRef};
 use crate::analysis::induction;
 use crate::ir::{Block, Edge, Function, Terminator, Value};
 
@@ -37,10 +37,15 @@ pub fn merge_filters(f: &mut Function) {
 pub fn join_entries(_: &mut Scope, f: &mut Function) {
     let cfg = Cfg::new(f);
     for &header in cfg.order.iter().filter(|&&block| cfg.is_header(block) && cfg.entry_edges(block).count() > 1) {
-        let widths: Vec<_> = f.blocks[header].params.iter().map(|&param| f[param].width).collect();
-        let before = f.add_block(&widths);
-        (f.blocks[before].source, f.blocks[before].joins_entries) = (f.blocks[header].source, true);
-        f.blocks[before].end = Terminator::Jump(Edge::new(header, &f.blocks[before].params));
-        cfg.entry_edges(header).for_each(|edge| edge.get_mut(f).to = before);
+        join_edges(f, header, cfg.entry_edges(header));
     }
+}
+
+/// Leads those edges into the header through a block of their own.
+pub fn join_edges(f: &mut Function, header: Block, edges: impl IntoIterator<Item = EdgeRef>) {
+    let widths: Vec<_> = f.blocks[header].params.iter().map(|&param| f[param].width).collect();
+    let before = f.add_block(&widths);
+    (f.blocks[before].source, f.blocks[before].joins_entries) = (f.blocks[header].source, true);
+    f.blocks[before].end = Terminator::Jump(Edge::new(header, &f.blocks[before].params));
+    edges.into_iter().for_each(|edge| edge.get_mut(f).to = before);
 }

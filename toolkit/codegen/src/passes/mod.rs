@@ -2,6 +2,7 @@
 
 mod addressing;
 mod arithmetic;
+mod best_so_far;
 mod carry_tests;
 mod contents;
 mod control;
@@ -24,6 +25,7 @@ mod loops;
 mod memory;
 mod motion;
 mod narrow;
+mod nests;
 mod outcomes;
 mod page_pointers;
 mod pages;
@@ -122,6 +124,7 @@ const STAGES: &[(&str, Step)] = &[
     ("captures", ImproveProgram(fixed_places::propagate_stored_constants)),
     ("specialise", ImproveProgram(specialise::specialise)),
     ("null-tests", Improve(threading::settle_null_tests)),
+    ("best-so-far", Improve(best_so_far::carry_loaded_values)),
     ("edge-loads", Improve(edge_accesses::load_on_edges)),
     ("edge-stores", Improve(edge_accesses::store_on_edges)),
     ("fields", ImproveProgram(layout::split_fields)),
@@ -133,6 +136,7 @@ const STAGES: &[(&str, Step)] = &[
     ("forward", Improve(forward::forward_loads)),
     ("peel", Improve(peel::peel_first_trips)),
     ("threading", Improve(threading::thread_within_trips)),
+    ("nests", Improve(nests::restore_nests)),
     ("stepped-ranges", Improve(rotate::rotate_stepped_ranges)),
     ("entries", Improve(headers::join_entries)),
     ("differences", Improve(narrow::mark_exact_differences)),

@@ -64,6 +64,7 @@ fn in_objects(scope: &Scope, f: &Function) -> SecondaryMap<Value, bool> {
             }
             Op::Param => inst.width == 2 && !f.params().contains(&value),
             Op::Binary(BinOp::Add) => inst.facts.in_bounds,
+            Op::Copy => true,
             _ => false,
         };
     }

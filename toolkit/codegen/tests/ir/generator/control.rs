@@ -32,6 +32,8 @@ impl Generator {
             Self::cursor_loop,
             Self::stepped_range,
             Self::stepped_slice,
+            Self::flattened_rows,
+            Self::best_element,
             Self::stepped_inclusive_range,
             Self::scaled_and_back,
             Self::inclusive_range,

@@ -2,6 +2,7 @@
 //!
 //! Each part draws from a seed of its own. Leaving one out changes no other, and the program stays well defined.
 
+mod adapters;
 mod busy;
 mod control;
 mod expressions;

@@ -56,6 +56,19 @@ fn long_slices(bytes: &mut [u8], other: &[u8], wanted: u8) {
 }
 
 #[inline(never)]
+fn grids(grid: &mut [[u8; 40]], columns: usize) {
+    for cell in grid.iter_mut().flatten() {
+        *cell = cell.wrapping_mul(3);
+    }
+    let rows = grid.len();
+    show!(digest_by_for!((0..rows).flat_map(|y| (y % 3..columns).map(move |x| (x, y))).map(|(x, y)| grid[y][x])));
+    show!(digest_by_for!(grid.iter().flat_map(|row| &row[..columns]).copied()));
+    let cells = grid.as_flattened();
+    let place = |found: Option<(usize, &u8)>| found.map_or(u16::MAX, |(at, _)| at as u16);
+    show!(cells.iter().max().unwrap_or(&0), place(cells.iter().enumerate().min_by_key(|&(_, cell)| cell)));
+}
+
+#[inline(never)]
 fn sieve(limit: usize) {
     let mut is_struck = [false; 900];
     for number in 2..limit {
@@ -82,5 +95,6 @@ fn run() {
         let (length, [to, from]) = (usize::from(length), [(); 2].map(|()| usize::from(random.byte())));
         long_slices(&mut screen[to..][..length], &other[from..], random.byte());
         sieve(length);
+        grids(screen[..length].as_chunks_mut().0, length % 41);
     }
 }
