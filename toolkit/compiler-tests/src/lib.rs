@@ -4,6 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use mos_emu::sim;
+
 pub const NES: &str = "mos-nes-nrom-none";
 pub const SIMULATOR: &str = "mos-sim-none";
 
@@ -40,4 +42,13 @@ pub fn assert_refused(target: &str, items: &str, parts: &[&str]) -> String {
     let Err(message) = build(target, items) else { panic!("it builds:\n{items}") };
     assert!(parts.iter().all(|part| message.contains(part)), "not all of {parts:?} in:\n{message}");
     message
+}
+
+/// Runs the program on the simulator. It may call `put(byte)` and `exit()`.
+#[track_caller]
+pub fn assert_prints(items: &str, expected: &str) {
+    let ports = "fn put(byte: u8) { unsafe { (0xFFF9 as *mut u8).write_volatile(byte) } }
+        fn exit() -> ! { loop { unsafe { (0xFFF8 as *mut u8).write_volatile(0) } } }";
+    let run = sim::run(&build(SIMULATOR, &format!("{items} {ports}")).unwrap(), &sim::Options::default()).unwrap();
+    assert_eq!((run.end, &*String::from_utf8_lossy(&run.stdout)), (sim::End::Exit(0), expected));
 }

@@ -19,11 +19,13 @@ pub struct CallGraph {
     pub callees: SecondaryMap<Symbol, BTreeSet<Symbol>>,
     /// Functions that may be entered other than by a direct call from compiled code.
     pub escaping: BTreeSet<Symbol>,
-    /// Those of them that start-up code or assembly names, or may reach through a pointer.
-    pub entered_from_outside: BTreeSet<Symbol>,
+    /// Those of them that start-up code or assembly names, or that share a call with machine code.
+    pub has_fixed_arguments: BTreeSet<Symbol>,
     by_signature: BTreeMap<u32, Vec<Symbol>>,
-    /// All that can be running while a function's frame may still be read.
+    /// All that a function can lead to.
     pub below: Vec<FixedBitSet>,
+    /// The same, but not through the functions that are [sealed](super::sealed).
+    below_unsealed: Vec<FixedBitSet>,
     /// The same, through calls that can return.
     below_returning: Vec<FixedBitSet>,
     /// All that runs in the main program, then all that runs in each interrupt handler.
@@ -39,9 +41,10 @@ impl CallGraph {
             index: SecondaryMap::with_default(usize::MAX),
             callees: SecondaryMap::new(),
             escaping: address_taken.iter().chain(&program.roots).copied().filter(is_code).collect(),
-            entered_from_outside: program.roots.iter().copied().collect(),
+            has_fixed_arguments: program.roots.iter().copied().collect(),
             by_signature: BTreeMap::new(),
             below: Vec::new(),
+            below_unsealed: Vec::new(),
             below_returning: Vec::new(),
             contexts: Vec::new(),
         };
@@ -49,7 +52,7 @@ impl CallGraph {
             if let Some(function) = program.functions.get(&symbol) {
                 graph.by_signature.entry(function.signature).or_default().push(symbol);
                 graph
-                    .entered_from_outside
+                    .has_fixed_arguments
                     .extend(program.open_signatures.contains(&function.signature).then_some(symbol));
             }
         }
@@ -64,7 +67,7 @@ impl CallGraph {
                     let callees: BTreeSet<_> =
                         mentioned.filter(|&other| is_code(&other) && !program.is_handler(other)).collect();
                     graph.escaping.extend(callees.iter().filter(|callee| program.functions.contains_key(callee)));
-                    graph.entered_from_outside.extend(&callees);
+                    graph.has_fixed_arguments.extend(&callees);
                     callees
                 }
             };
@@ -72,7 +75,7 @@ impl CallGraph {
         graph.sort(&code);
         let ends: BTreeSet<_> = program.functions.iter().filter(|(_, f)| f.never_returns()).map(|(&s, _)| s).collect();
         let sealed: BTreeSet<_> = ends.iter().copied().filter(|&symbol| is_sealed(program, symbol)).collect();
-        graph.below = graph.closure(|callee| !sealed.contains(&callee));
+        graph.below_unsealed = graph.closure(|callee| !sealed.contains(&callee));
         graph.below_returning = graph.closure(|callee| !ends.contains(&callee));
         let everything = graph.closure(|_| true);
         let handlers =
@@ -82,7 +85,7 @@ impl CallGraph {
         let fragments = program.roots.iter().filter(|&&root| program.symbols[root].data().is_some());
         let starts =
             fragments.flat_map(|&root| program.references(root)).map(|(symbol, _)| symbol).chain([program.roots[0]]);
-        graph.entered_from_outside.extend(starts.clone());
+        graph.has_fixed_arguments.extend(starts.clone());
         let mut in_main = FixedBitSet::with_capacity(everything.len());
         for start in
             starts.filter(|&start| is_code(&start) && !program.is_handler(start)).map(|start| graph.index[start])
@@ -91,6 +94,7 @@ impl CallGraph {
             in_main.union_with(&everything[start]);
         }
         graph.contexts = [in_main].into_iter().chain(in_handlers).collect();
+        graph.below = everything;
         graph
     }
 
@@ -135,9 +139,9 @@ impl CallGraph {
         }
     }
 
-    /// It can be entered again before it has returned, if only on the way to a panic.
+    /// It can be entered again while its variables may still be read, if only on the way to a panic.
     pub fn is_reentered(&self, function: Symbol) -> bool {
-        self.below[self.index[function]].contains(self.index[function])
+        self.below_unsealed[self.index[function]].contains(self.index[function])
     }
 
     /// It can be entered again and then return.
@@ -153,6 +157,13 @@ impl CallGraph {
     /// All that a call of this function can run and come back from.
     pub fn returning_below(&self, function: Symbol) -> impl Iterator<Item = Symbol> {
         self.below_returning[self.index[function]].ones().map(|index| self.bottom_up[index])
+    }
+
+    /// The sets of functions whose frames an interrupt keeps apart from all others: what it can run, and the part of that
+    /// which it saves because it comes back.
+    pub fn sets_apart(&self, program: &Program) -> Vec<FixedBitSet> {
+        let entries = program.handlers.iter().filter_map(|handler| self.below_returning.get(self.index[handler.entry]));
+        self.contexts[1..].iter().chain(entries).cloned().collect()
     }
 
     /// This call can enter `function` again, and then return.

@@ -1,20 +1,26 @@
-//! Finds the functions that never return and cannot learn the address of their callers' variables.
+//! Finds the functions that never return, and after whose call nothing can read their callers' variables.
 //!
-//! Their frames may overwrite those variables. Most panic handlers are like this.
+//! Such a function may enter its callers again, and need not keep their variables. Most panic handlers are like this.
 
 use crate::ir::{BinOp, Function, Op, Program, Symbol, Value};
 
 pub fn is_sealed(program: &Program, function: Symbol) -> bool {
-    let (reached, _) = program.reachable_from(&[function]);
-    let is_outside = |&symbol: &Symbol| match program.symbols[symbol].owner() {
-        Some(owner) => !reached.contains(&owner),
-        None => program.symbols[symbol].data().is_some_and(|data| data.writable),
+    if !program.functions[&function].params().is_empty() {
+        return false;
+    }
+    let runs_later: Vec<_> = program.handlers.iter().map(|handler| handler.entry).chain([function]).collect();
+    let (reached, _) = program.reachable_from(&runs_later);
+    let bodies = || reached.iter().filter_map(|name| Some((*name, program.functions.get(name)?)));
+    let borrows = |(name, f): (Symbol, &Function)| {
+        let mut owners = program.references(name).into_iter().filter_map(|(symbol, _)| program.symbols[symbol].owner());
+        owners.any(|owner| owner != name) || f.insts().any(|(_, value)| matches!(f[value].op, Op::CallIndirect(_)))
     };
-    let bodies = reached.iter().filter_map(|symbol| program.functions.get(symbol));
-    let sources: Vec<_> = bodies.flat_map(unnamed_accesses).collect();
-    // An address may have been left in memory that has no name, and a second access would follow it.
-    let follows = sources.iter().any(|access| access.reads) && sources.iter().any(|access| access.is_computed);
-    program.functions[&function].params().is_empty() && !reached.iter().any(is_outside) && !follows
+    let is_variable = |&symbol: &Symbol| program.symbols[symbol].data().is_some_and(|data| data.writable);
+    let accesses: Vec<_> = bodies().flat_map(|(_, f)| unnamed_accesses(f)).collect();
+    // An address may have been left in memory, and another access would follow it.
+    let can_learn = accesses.iter().any(|access| access.reads) || reached.iter().any(is_variable);
+    let follows = can_learn && accesses.iter().any(|access| access.is_computed);
+    !follows && !bodies().any(borrows)
 }
 
 /// An access that is not plainly to a symbol.

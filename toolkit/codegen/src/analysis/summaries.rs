@@ -42,7 +42,7 @@ fn leaders(program: &Program, graph: &CallGraph) -> BTreeMap<Symbol, Symbol> {
     for f in program.functions.values() {
         for (_, call) in f.insts().filter(|&(_, value)| matches!(f[value].op, Op::CallIndirect(_))) {
             let targets = graph.targets(&f[call].op);
-            if targets.iter().all(|target| !graph.entered_from_outside.contains(target)) {
+            if targets.iter().all(|target| !graph.has_fixed_arguments.contains(target)) {
                 leaders.extend(targets.iter().map(|&target| (target, targets[0])));
             }
         }
@@ -64,10 +64,13 @@ fn summarise_params(program: &Program, graph: &CallGraph, summaries: &mut Summar
     let mut outgoing = BTreeMap::<Symbol, BTreeMap<Symbol, Vec<Range>>>::new();
     let mut is_last_round = is_assumed.is_empty();
     for rounds in 0.. {
-        let mut passed = BTreeMap::<Symbol, Vec<Range>>::new();
+        let (mut passed, mut uncalled) = (BTreeMap::<Symbol, Vec<Range>>::new(), Vec::new());
         for &name in graph.bottom_up.iter().rev().filter(|name| program.functions.contains_key(name)) {
             if let Some(leader) = leaders.get(&name) {
-                let Some(params) = assumed.get(leader).or(passed.get(leader)).cloned() else { continue };
+                let Some(params) = assumed.get(leader).or(passed.get(leader)).cloned() else {
+                    uncalled.push(leader);
+                    continue;
+                };
                 if is_assumed.contains(leader) {
                     assumed.insert(*leader, params.clone());
                 }
@@ -82,9 +85,9 @@ fn summarise_params(program: &Program, graph: &CallGraph, summaries: &mut Summar
             return;
         }
         passed.retain(|leader, _| is_assumed.contains(leader));
-        is_last_round = true;
+        // Nothing is known yet of what those pass on.
+        is_last_round = !uncalled.into_iter().any(|leader| passed.contains_key(leader));
         for (&leader, args) in &passed {
-            is_last_round &= assumed.contains_key(&leader);
             for (old, &new) in assumed.entry(leader).or_insert_with(|| args.clone()).iter_mut().zip(args) {
                 if old.union(new) != *old {
                     let stops =

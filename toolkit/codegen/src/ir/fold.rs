@@ -101,6 +101,11 @@ impl Builder<'_> {
         if op.commutes() && self.f.is_constant(a) && (!self.f.is_constant(b) || self.f.as_int(a).is_some()) {
             return Some(self.emit_with(Op::Binary(op), width, &[b, a], facts));
         }
+        // As a sum, a distance would seem to point into the object at its end.
+        if op == Sub && facts.is_kept_apart && self.f.as_int(a).is_none() && self.f.as_int(b).is_some() {
+            let number = self.emit(Op::Copy, width, &[a]);
+            return Some(self.binary(Sub, number, b));
+        }
         match (op, self.f.as_offset(a), self.f.as_offset(b)) {
             (Add | Sub, Some((symbol, x)), Some((None, y))) => {
                 return Some(self.f.offset_from(symbol, op.evaluate(x, y, 2)?, width));
@@ -122,10 +127,9 @@ impl Builder<'_> {
         if op == Sub && self.f[a].op == Op::Binary(Add) && self.f[a].args.contains(&b) {
             return Some(self.f[a].args[usize::from(self.f[a].args[0] == b)]);
         }
-        // `with_addr` wraps like this, to move an address into another object.
-        let is_exact = |y: Value| width != 2 || self.f[y].facts.no_unsigned_wrap;
+        // With words, this may be how `with_addr` moves an address into another object.
         let undoes = |&(x, y): &(Value, Value)| {
-            op == Add && self.f[y].op == Op::Binary(Sub) && self.f[y].args[1] == x && is_exact(y)
+            op == Add && width != 2 && self.f[y].op == Op::Binary(Sub) && self.f[y].args[1] == x
         };
         if let Some((_, difference)) = [(a, b), (b, a)].into_iter().find(undoes) {
             return Some(self.f[difference].args[0]);

@@ -144,7 +144,8 @@ pub struct Facts {
     pub in_bounds: bool,
     /// On a `Copy`: it is 0 or 1.
     pub is_boolean: bool,
-    /// On a counter's step: the steps before and after it are not to be added to it.
+    /// On a counter's step: the steps before and after it are not to be added to it. On a `Sub`: it is the distance
+    /// between two addresses.
     pub is_kept_apart: bool,
     /// On a `Load`: the greatest value that can be there, as for an enum.
     pub at_most: Option<u16>,

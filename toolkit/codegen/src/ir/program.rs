@@ -234,7 +234,7 @@ pub struct Program {
     /// Kept even if nothing mentions them: `main`, and data in special sections.
     pub roots: Vec<Symbol>,
     pub handlers: Vec<Handler>,
-    /// Machine code may be at either end of an indirect call of these types, so their arguments stay as they are.
+    /// An indirect call of these types may lead to machine code, so its arguments stay as they are.
     pub open_signatures: BTreeSet<u32>,
     /// [`Source`] n is entry n - 1.
     pub sources: Vec<SourceLine>,
@@ -297,5 +297,13 @@ impl Program {
         let (reached, _) = self.reachable();
         self.handlers.retain(|handler| reached.contains(&handler.entry));
         self.functions.retain(|symbol, _| reached.contains(symbol));
+        // A function that a vtable keeps may still name the local of its only caller.
+        for &symbol in &reached {
+            let entry = &mut self.symbols[symbol];
+            if entry.owner().is_some_and(|owner| !reached.contains(&owner)) {
+                entry.kind =
+                    SymbolKind::Data(Data { bytes: vec![0; entry.size.into()], writable: true, ..Data::default() });
+            }
+        }
     }
 }

@@ -28,6 +28,7 @@ pub struct Overlay<'a> {
     claims: Vec<Claims>,
     above: Vec<FixedBitSet>,
     callers: Vec<FixedBitSet>,
+    sets_apart: Vec<FixedBitSet>,
 }
 
 impl<'a> Overlay<'a> {
@@ -39,7 +40,7 @@ impl<'a> Overlay<'a> {
             graph.below[i].ones().for_each(|below| above[below].grow_and_insert(i));
             graph.callees[name].iter().for_each(|&callee| callers[graph.index[callee]].grow_and_insert(i));
         }
-        Self { program, input, range, claims: Vec::new(), above, callers }
+        Self { program, input, range, claims: Vec::new(), above, callers, sets_apart: graph.sets_apart(program) }
     }
 
     pub fn end(&self) -> u32 {
@@ -96,7 +97,7 @@ impl<'a> Overlay<'a> {
         let mut from_all = if lasts { graph.below[own].clone() } else { FixedBitSet::new() };
         from_all.extend(self.callers[own].ones().filter(|_| is_interface));
         // An interrupt can come at any moment, so the frames that it uses are apart from all the rest.
-        for context in &graph.contexts[1..] {
+        for context in &self.sets_apart {
             from_all
                 .extend((0..graph.bottom_up.len()).filter(|&other| context.contains(other) != context.contains(own)));
         }

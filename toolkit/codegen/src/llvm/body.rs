@@ -66,6 +66,13 @@ fn is_always_accessed(address: api::Value) -> bool {
     address.users().all(accesses) || address.onward().take(LOOK_AHEAD).take_while(|inst| !inst.is_call()).any(accesses)
 }
 
+/// It is a pointer that has just been made a number.
+fn is_address(value: api::Value) -> bool {
+    matches!(value.kind(), LLVMValueKind::LLVMInstructionValueKind | LLVMValueKind::LLVMConstantExprValueKind)
+        && matches!(value.opcode(), LLVMOpcode::LLVMPtrToInt | LLVMOpcode::LLVMPtrToAddr)
+        && value.ty().bits() == Some(16)
+}
+
 /// They are numbers that fit in A, X and Y.
 fn suits_machine_code<'m>(mut arguments: impl Iterator<Item = api::Value<'m>>) -> bool {
     let bits = |ty: api::Type| ty.bits().filter(|_| ty.kind() == api::LLVMTypeKind::LLVMIntegerTypeKind);
@@ -83,9 +90,6 @@ impl<'m> Body<'_, '_, 'm> {
         self.b.f.is_never_inlined = ["noinline", "cold"].into_iter().any(|name| function.has_attribute(name));
         let params = self.b.f.params().iter().map(|&param| self.b.width(param)).collect();
         self.b.f.signature = self.globals.importer.signature(params, self.b.f.results.clone());
-        if function.is_address_taken() && suits_machine_code(function.params()) {
-            self.globals.importer.program.open_signatures.insert(self.b.f.signature);
-        }
 
         let order = reachable_blocks(function);
         self.groups = super::lifetimes::groups(self.globals.module, &order);
@@ -155,11 +159,6 @@ impl<'m> Body<'_, '_, 'm> {
     /// Looks through `ptrtoint` where the result cannot be an address again.
     fn address_or_operand(&mut self, inst: api::Value<'m>, index: u32) -> Result<Value, String> {
         use LLVMOpcode::*;
-        let is_address = |value: api::Value| {
-            matches!(value.kind(), LLVMValueKind::LLVMInstructionValueKind | LLVMValueKind::LLVMConstantExprValueKind)
-                && matches!(value.opcode(), LLVMPtrToInt | LLVMPtrToAddr)
-                && value.ty().bits() == Some(16)
-        };
         let looks_through = match inst.opcode() {
             LLVMSub => inst.operands().all(is_address),
             opcode => matches!(opcode, LLVMTrunc | LLVMLShr) && is_address(inst.operand(index)),
@@ -309,7 +308,8 @@ impl<'m> Body<'_, '_, 'm> {
         };
         let may_wrap = matches!(op, BinOp::Add | BinOp::Sub | BinOp::Mul | BinOp::Shl);
         let is_signed = matches!(op, BinOp::SDiv | BinOp::SRem | BinOp::AShr);
-        let mut facts = Facts::default();
+        let mut facts =
+            Facts { is_kept_apart: op == BinOp::Sub && inst.operands().all(is_address), ..Facts::default() };
         if is_instruction && bits.is_multiple_of(8) {
             facts.no_unsigned_wrap =
                 if may_wrap { inst.has_no_unsigned_wrap() } else { op == BinOp::Or && inst.is_disjoint() };

@@ -39,6 +39,11 @@ fn moved_address() {
         *other.add(2) = black_box(9);
         *other.with_addr(stray.addr()) = 3;
         show!(*other.add(2), other.with_addr(stray.addr()).read_volatile());
+        if let Some(distance) = stray.addr().checked_sub(other.addr()) {
+            *other.add(2) = black_box(9);
+            *other.wrapping_add(distance) = 4;
+            show!(*other.add(2));
+        }
     }
 }
 
