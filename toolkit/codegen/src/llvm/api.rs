@@ -138,7 +138,9 @@ impl Module<'_> {
         }
     }
 
+    /// Leaves out its assembly, which in `compiler_builtins` is AVR's.
     pub fn absorb(&self, other: Module) -> Result<(), Error> {
+        unsafe { LLVMSetModuleInlineAsm2(other.raw, c"".as_ptr(), 0) };
         let failed = unsafe { llvm_sys::linker::LLVMLinkModules2(self.raw, ManuallyDrop::new(other).raw) } != 0;
         if failed { Err(Error::new("cannot join the toolkit's library to the program")) } else { Ok(()) }
     }

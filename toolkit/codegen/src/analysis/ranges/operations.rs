@@ -2,7 +2,7 @@
 
 use super::{Condition, Range, Ranges};
 use crate::analysis::interval::Interval;
-use crate::ir::{BinOp, Block, Facts, Function, Op, Symbols, Value};
+use crate::ir::{BinOp, Block, Facts, Function, Op, Symbol, Symbols, Value};
 
 impl Ranges {
     /// A load from a table that cannot change yields one of its entries.
@@ -14,7 +14,9 @@ impl Ranges {
             address.offset = address.offset.binary(BinOp::Add, index, Facts::default());
         }
         let is_plain = matches!(f[load].op, Op::Load(access) if !access.volatile) && width <= Interval::MAX_WIDTH;
-        let table = address.base.and_then(|base| symbols[base].data());
+        // A static that is to be found by its label must not dissolve into the code.
+        let is_labelled = |base: &Symbol| symbols[*base].keeps_layout && address.offset.span == 0;
+        let table = address.base.filter(|base| !is_labelled(base)).and_then(|base| symbols[base].data());
         let entries =
             table.filter(|table| is_plain && !table.writable && table.relocations.is_empty()).and_then(|table| {
                 let step = alignment_of_offset(f, f[load].args[0], 3).filter(|_| f[load].args.len() == 1);
