@@ -51,3 +51,27 @@ fn a_function_that_never_returns_can_read_what_it_was_lent() {
         fn run() -> i16 { game(); 0 }";
     assert_prints(items, "1734");
 }
+
+#[test]
+fn arrays_of_different_strides_can_share_their_offsets() {
+    let items = "static mut PAIRS: [u8; 512] = [0; 512];
+        static mut DOZENS: [u8; 373] = [0; 373];
+        #[inline(never)] fn mark(i: usize, j: usize, k: u8) { unsafe {
+            let (a, b) = ((i & 31) * 12, (j & 31) * 12);
+            PAIRS[a] += 1;
+            PAIRS[b + 1] += 2;
+            PAIRS[usize::from(k) * 2] += 3;
+            let apart = a as isize - b as isize;
+            if apart >= 0 { DOZENS[apart as usize] += 7 }
+        } }
+        #[inline(never)] fn dozen(i: usize) -> u8 { unsafe { DOZENS[(i & 31) * 12] } }
+        #[inline(never)] fn pair(i: u8) -> u8 { unsafe { PAIRS[usize::from(i) * 2] + PAIRS[usize::from(i) * 2 + 1] } }
+        fn run() -> i16 {
+            mark(black_box(5), black_box(2), black_box(1));
+            mark(black_box(3), black_box(2), black_box(1));
+            for i in 0..4 { put(b'0' + dozen(black_box(i))) }
+            put(b'0' + pair(black_box(1)));
+            0
+        }";
+    assert_prints(items, "07076");
+}

@@ -81,7 +81,7 @@ fn clobbered(code: &Code, known: &BTreeMap<Symbol, Regs>) -> Regs {
     use crate::machine::{Base, Line, Mnemonic};
     let each = code.lines.iter().map(|line| match line {
         Line::Instr(instr) if matches!(instr.mnemonic, Mnemonic::Jsr | Mnemonic::Jmp) => match instr.operand.base {
-            Base::Label(_) => Regs::NONE,
+            Base::Label(_) => instr.call.1,
             base if instr.call.1 == Regs::NONE => {
                 known.iter().find(|&(&callee, _)| base == Base::Symbol(callee)).map_or(Regs::ALL, |(_, &regs)| regs)
             }

@@ -148,6 +148,7 @@ pub fn uses_zero_page(instr: &Instr, zero_page: &Addresses) -> bool {
         Base::Label(_) => false,
     };
     in_page
+        && !instr.is_long
         && matches!(instr.mode, Mode::Direct | Mode::IndexedX | Mode::IndexedY)
         && instr.mnemonic.opcode(instr.mode, true).is_some()
 }

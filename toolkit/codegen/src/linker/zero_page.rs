@@ -20,6 +20,21 @@ pub fn allocate(program: &mut Program, input: &mut Input) -> Result<Addresses, E
     let spare = runtime::scratch(&mut program.symbols, runtime::SPARE_POINTER, 2, Section::ZeroPageNoInit);
     input.used.insert(spare);
     let addresses = share_out(program, input)?;
+    // Compiled code has X zero there, so only it can do with a copy of one pointer.
+    let blocks = program.routines.values().filter(|routine| routine.meaning == runtime::Meaning::Inline);
+    let tables: Vec<_> = blocks
+        .flat_map(|block| block.code.instrs())
+        .filter(|instr| instr.mode == Mode::IndirectX)
+        .map(|instr| instr.operand)
+        .collect();
+    let is_table = |instr: &&Instr| {
+        instr.mode == Mode::IndirectX && tables.contains(&instr.operand) && is_stranded(&addresses, instr)
+    };
+    let compiled = input.compiled.iter().filter(|(name, _)| program.functions.contains_key(name));
+    if let Some(instr) = compiled.flat_map(|(_, done)| done.code.instrs()).find(is_table) {
+        let message = "`(table,x)` needs the table in the zero page; give it `#[unsafe(link_section = \".zp.data\")]`";
+        return Err(program.error_at(instr.source, message));
+    }
     for done in input.compiled.values_mut() {
         let lines = std::mem::take(&mut done.code.lines).into_iter().flat_map(|line| match line {
             Line::Instr(instr) if is_stranded(&addresses, &instr) => through(spare, instr),

@@ -70,6 +70,8 @@ pub struct Instr {
     pub taken: u32,
     /// A branch that is more often not taken, so that it may as well take a detour.
     pub is_rare: bool,
+    /// It keeps a two-byte address even if its operand is in the zero page.
+    pub is_long: bool,
     /// For a `JSR`: the registers that the callee reads, and those that it changes.
     pub call: (Regs, Regs),
     pub source: Source,
@@ -87,6 +89,7 @@ impl Instr {
             is_certain: false,
             taken: 0,
             is_rare: false,
+            is_long: false,
             call: (Regs::NONE, Regs::NONE),
             source: Source::UNKNOWN,
         }

@@ -21,7 +21,7 @@ pub use stack::{
 use crate::backend::{Convention, Location};
 use crate::ir::{Data, Handler, Op, Program, Section, Symbol, SymbolKind, Symbols};
 use crate::machine::assemble::assemble;
-use crate::machine::{Code, Reg};
+use crate::machine::{Base, Code, Instr, Line, Mnemonic, Mode, Reg, Regs};
 use crate::{Options, Platform};
 
 /// Scratch memory that every function may use for a moment.
@@ -144,7 +144,26 @@ pub fn inline_assembly(program: &mut Program, text: &str, params: &[Reg], result
     let text = &format!("{text}\nrts");
     Definition { meaning: Meaning::Inline, slots: &[], params: &params, results: &results, text }
         .define(program, symbol)?;
+    allow_for_tricks(&mut program.routines.get_mut(&symbol).expect("it was just defined").code);
     Ok(symbol)
+}
+
+/// A block that patches itself, or jumps by way of the stack or a pointer, may do more than its text shows.
+fn allow_for_tricks(code: &mut Code) {
+    use Mnemonic::*;
+    let jumps = |instr: &Instr| matches!(instr.mnemonic, Jmp | Jsr) || instr.mnemonic.is_branch();
+    let patches = code.instrs().any(|instr| matches!(instr.operand.base, Base::Label(_)) && !jumps(instr));
+    let is_blind = |instr: &&Instr| matches!(instr.mnemonic, Rts | Rti | Brk) || instr.mode == Mode::Indirect;
+    // One is the `rts` that ends the block.
+    let strays = code.instrs().filter(is_blind).count() > 1;
+    for line in &mut code.lines {
+        if let Line::Instr(instr) = line
+            && (patches || strays)
+        {
+            instr.call.1 = Regs::ALL;
+            instr.is_long = patches && instr.operand.as_symbol().is_some() && instr.mnemonic.has(instr.mode);
+        }
+    }
 }
 
 /// Makes `entry` an interrupt handler, and returns the symbol for the function that it runs.

@@ -61,6 +61,10 @@ impl Divider<'_> {
         self.quotients.of(f, (self.name, value), self.stride)
     }
 
+    fn is_address(&self, f: &Function, value: Value) -> bool {
+        self.multiples.of(f, (self.name, value)).is_address
+    }
+
     fn remainder(&self, f: &Function, value: Value) -> i64 {
         self.multiples.of(f, (self.name, value)).remainder.rem_euclid(self.stride.into())
     }
@@ -127,7 +131,9 @@ impl Divider<'_> {
                         *arg = self.of(b.f, *arg);
                     }
                 }
-                Op::Binary(BinOp::Sub) if self.can_compare(b.f, needed, &inst.args) => {
+                Op::Binary(BinOp::Sub)
+                    if self.is_address(b.f, inst.args[0]) && self.can_compare(b.f, needed, &inst.args) =>
+                {
                     let ends = [self.of(b.f, inst.args[0]), self.of(b.f, inst.args[1])];
                     let args = [b.emit_with(inst.op, 2, &ends, EXACT), b.int(self.stride.into(), 2)];
                     return Some(b.emit(Op::Binary(BinOp::Mul), 2, &args));
@@ -163,7 +169,7 @@ impl Divider<'_> {
         if !self.can_compare(f, needed, pair) {
             return pred;
         }
-        let is_address = self.multiples.of(f, (self.name, pair[0])).is_address;
+        let is_address = self.is_address(f, pair[0]);
         pair.iter_mut().for_each(|value| *value = self.of(f, *value));
         if is_address { pred.signed() } else { pred }
     }
@@ -188,6 +194,7 @@ impl Divider<'_> {
             }
             Shape::Copy => self.of(b.f, inst.args[0]),
             Shape::LowZeros(_) => {
+                assert!(self.stride.is_power_of_two(), "low zeros do not make a multiple of {stride}");
                 let copy = b.push(inst.op, 2, &inst.args);
                 shifted_down(b, BinOp::AShr, copy, stride.ilog2().into())
             }
